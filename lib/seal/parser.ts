@@ -1,0 +1,47 @@
+import { type PDFCatalog, type PDFContext, PDFName, PDFNumber, PDFParser, type PDFRawStream } from "pdf-lib";
+
+export interface Pdf {
+  context: PDFContext;
+  catalog: PDFCatalog;
+}
+
+const [CR, LF] = [13, 10];
+
+/** pdf-lib's parser, made quick on streams whose length is not stated beside them, as scanners write. */
+export class Parser extends PDFParser {
+  readonly #file: Buffer;
+
+  /** Streams are views of `file`, not copies. */
+  constructor(file: Buffer) {
+    // Invalid objects are kept for the caller to find: to a first reading, every encrypted object stream is one.
+    super(file, Infinity, false);
+    this.#file = file;
+  }
+
+  /** A stream may hold a whole PDF, with streams of its own. */
+  protected override findEndOfStreamFallback(): number {
+    const [file, start] = [this.#file, this.bytes.offset()];
+    let depth = 1;
+    for (let at = file.indexOf("stream", start); at >= 0; at = file.indexOf("stream", at + 1)) {
+      const before = file.toString("latin1", Math.max(start, at - 6), at);
+      if (/>>\s*$/.test(before)) depth++;
+      if (!before.endsWith("end") || --depth > 0) continue;
+      this.bytes.moveTo(at + "stream".length);
+      let end = at - "end".length;
+      if (end > start && file[end - 1] === LF) end--;
+      if (end > start && file[end - 1] === CR) end--;
+      return end;
+    }
+    throw new Error("A stream never ends.");
+  }
+}
+
+/** Gives a stream back the last bytes of its data, if they were taken for the line break before `endstream`. */
+export function restoreEnd(stream: PDFRawStream, context: PDFContext): void {
+  const declared = context.lookup(stream.dict.get(PDFName.Length));
+  const { buffer, byteOffset, length } = stream.contents;
+  const missing = declared instanceof PDFNumber ? declared.asNumber() - length : 0;
+  if (missing !== 1 && missing !== 2) return;
+  const whole = Buffer.from(buffer, byteOffset, length + missing);
+  if (whole.subarray(length).every((byte) => byte === CR || byte === LF)) stream.contents = whole;
+}
