@@ -1,0 +1,11 @@
+export type { ConsumeOptions, Message, RetryPolicy } from "./consumer/options.js";
+export { type Outcome, postpone, reject, unavailable } from "./consumer/outcome.js";
+export type { Running } from "./core.js";
+export type { Database } from "./database/database.js";
+export { pgDatabase } from "./database/pg.js";
+export { prismaDatabase } from "./database/prisma.js";
+export { deadLetterTopic } from "./dead-letters/copy.js";
+export type { DeadLetter, DeadLetterFilter, DeadLetters } from "./dead-letters/dead-letters.js";
+export type { Logger } from "./logger.js";
+export { connect, type ConnectOptions, type Streaming } from "./streaming.js";
+export type { Event, Topic, TopicOptions } from "./topic.js";

@@ -1,0 +1,66 @@
+import kafkajs from "kafkajs";
+import type { Kafka } from "./client.js";
+
+export interface OutgoingRecord {
+  key: Buffer | null;
+  value: Buffer | null;
+  headers: Record<string, Buffer | Buffer[]>;
+}
+
+const SEND_TIMEOUT_MS = 5_000;
+
+/**
+ * Sends batches, and resolves only when every replica in sync has all of a batch.
+ *
+ * It is not idempotent, and it does not retry: kafkajs reuses sequence numbers after a failure, and its retries can
+ * resolve without having written a partition whose leader moved. Callers send the batch again; event ids absorb that.
+ */
+export class Producer {
+  readonly #kafka: Kafka;
+  /** A connection for each topic, so that one topic's failure resets no other's. */
+  readonly #producers = new Map<string, kafkajs.Producer>();
+
+  constructor(kafka: Kafka) {
+    this.#kafka = kafka;
+  }
+
+  /** One call at a time for each topic. */
+  async send(topic: string, records: OutgoingRecord[]): Promise<void> {
+    try {
+      const producer = this.#producers.get(topic) ?? (await this.#connect(topic));
+      const replies = await producer.send({ topic, messages: records, acks: -1, timeout: SEND_TIMEOUT_MS });
+      const written = new Set(replies.filter((reply) => reply.errorCode === 0).map((reply) => reply.partition));
+      if (!records.every((record: kafkajs.Message) => written.has(record.partition ?? -1))) {
+        throw new Error(`Kafka did not acknowledge every partition of ${topic}.`);
+      }
+    } catch (error) {
+      await this.#disconnect(topic);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#producers.keys()].map((topic) => this.#disconnect(topic)));
+  }
+
+  async #connect(topic: string): Promise<kafkajs.Producer> {
+    const producer = this.#kafka.producer({
+      allowAutoTopicCreation: false,
+      retry: { retries: 0 },
+      // The Java client's partitioner, noting its choice on each record so that the reply can be checked.
+      createPartitioner: () => {
+        const choose = kafkajs.Partitioners.DefaultPartitioner();
+        return (target) => (target.message.partition = choose(target));
+      },
+    });
+    this.#producers.set(topic, producer);
+    await producer.connect();
+    return producer;
+  }
+
+  async #disconnect(topic: string): Promise<void> {
+    const producer = this.#producers.get(topic);
+    this.#producers.delete(topic);
+    await producer?.disconnect();
+  }
+}

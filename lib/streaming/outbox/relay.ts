@@ -1,0 +1,116 @@
+import pLimit from "p-limit";
+import { outageDelay, pause } from "../backoff.js";
+import type { Core, Running } from "../core.js";
+import { asBuffer, unpackHeaders } from "../headers.js";
+import { Producer } from "../kafka/producer.js";
+import { describeError } from "../logger.js";
+import { MAX_EVENT_BYTES } from "./outbox.js";
+
+const BATCH_ROWS = 2_000;
+const POLL_MS = 250;
+/** How long a relay that froze in the middle of a batch keeps its topic from the others. */
+const FROZEN_MS = 15_000;
+/** Each batch in flight holds a database connection. */
+const TOPICS_AT_ONCE = 3;
+
+interface TakenRow {
+  key: Uint8Array | null;
+  value: Uint8Array | null;
+  headers: Uint8Array;
+}
+
+/**
+ * Moves the outbox to Kafka. A batch is one transaction: lock the topic, delete its oldest rows, send them, commit.
+ * Any number of relays can run, and a topic that cannot be written holds up no other.
+ */
+export class Relay<Tx> implements Running {
+  readonly #core: Core<Tx>;
+  readonly #producer: Producer;
+  readonly #stop = new AbortController();
+  readonly #turn = pLimit(TOPICS_AT_ONCE);
+  readonly #draining = new Map<string, Promise<void>>();
+  readonly #woken = new Set<string>();
+  #stopListening: (() => Promise<void>) | undefined;
+  #polling: Promise<void> | undefined;
+
+  constructor(core: Core<Tx>) {
+    this.#core = core;
+    this.#producer = new Producer(core.kafka);
+  }
+
+  async start(): Promise<void> {
+    const { database, outbox } = this.#core;
+    await this.#poll();
+    if (database.listen) this.#stopListening = database.listen("lacre_outbox", this.#wake);
+    else outbox.on("committed", this.#wake);
+    this.#polling = this.#keepPolling();
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    this.#core.outbox.off("committed", this.#wake);
+    await Promise.all([this.#stopListening?.(), this.#polling, ...this.#draining.values()]);
+    await this.#producer.close();
+  }
+
+  readonly #wake = (topic: string): void => {
+    if (this.#stop.signal.aborted) return;
+    this.#woken.add(topic);
+    if (!this.#draining.has(topic)) this.#draining.set(topic, this.#drain(topic));
+  };
+
+  async #poll(): Promise<void> {
+    const rows = await this.#core.database.query<{ topic: string }>("SELECT topic FROM lacre_streaming.outbox_topics");
+    for (const { topic } of rows) this.#wake(topic);
+  }
+
+  async #keepPolling(): Promise<void> {
+    let failing = false;
+    while (await pause(POLL_MS, this.#stop.signal).then(() => !this.#stop.signal.aborted)) {
+      try {
+        await this.#poll();
+        failing = false;
+      } catch (error) {
+        if (!failing) this.#core.logger.warn({ error: describeError(error) }, "The relay cannot read the outbox");
+        failing = true;
+      }
+    }
+  }
+
+  async #drain(topic: string): Promise<void> {
+    const { logger } = this.#core;
+    let failures = 0;
+    while (this.#woken.delete(topic) && !this.#stop.signal.aborted) {
+      try {
+        if (await this.#turn(() => this.#sendBatch(topic))) this.#woken.add(topic);
+        if (failures > 0) logger.info({ topic }, "The relay is sending again");
+        failures = 0;
+      } catch (error) {
+        if (failures === 0) logger.warn({ topic, error: describeError(error) }, "The relay cannot send; events wait");
+        this.#woken.add(topic);
+        await pause(outageDelay(++failures), this.#stop.signal);
+      }
+    }
+    this.#draining.delete(topic);
+  }
+
+  /** Resolves to whether the batch was so large that more rows are likely. */
+  #sendBatch(topic: string): Promise<boolean> {
+    const { database } = this.#core;
+    return database.transaction(async (tx) => {
+      const rows = await database.query<TakenRow>(
+        "SELECT * FROM lacre_streaming.take_outbox($1, $2::int, $3::int, $4::int)",
+        [topic, BATCH_ROWS, MAX_EVENT_BYTES, FROZEN_MS],
+        tx,
+      );
+      if (rows.length === 0) return false;
+      let bytes = 0;
+      const records = rows.map(({ key, value, headers }) => {
+        bytes += (key?.length ?? 0) + (value?.length ?? 0) + headers.length;
+        return { key: asBuffer(key), value: asBuffer(value), headers: unpackHeaders(headers) };
+      });
+      await this.#producer.send(topic, records);
+      return rows.length === BATCH_ROWS || bytes > MAX_EVENT_BYTES / 10;
+    });
+  }
+}
