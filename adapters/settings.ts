@@ -1,0 +1,54 @@
+import { z } from "zod";
+
+const url = (protocol: RegExp, example: string): z.ZodOptional<z.ZodURL> =>
+  z.url({ protocol, error: `must be a URL such as ${example}` }).optional();
+
+const HTTP = /^https?$/;
+const POSTGRES = /^postgres(ql)?$/;
+
+const wholeNumber = (min: number, max: number): z.ZodType<number | undefined> => {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int(error).min(min, error).max(max, error).optional();
+};
+
+const Settings = z.object({
+  LACRE_URL: url(HTTP, "https://lacre.example.org"),
+  LACRE_API_KEY: z.string().optional(),
+  LACRE_PUBLIC_URL: url(HTTP, "https://lacre.example.org"),
+  LACRE_HOST: z.string().default("127.0.0.1"),
+  LACRE_PORT: wholeNumber(1, 65_535),
+  LACRE_DATABASE_URL: url(POSTGRES, "postgresql://user:password@host:5432/lacre"),
+  LACRE_ADMIN_DATABASE_URL: url(POSTGRES, "postgresql://owner:password@host:5432/lacre"),
+  LACRE_KAFKA_BROKERS: z
+    .string()
+    .transform((list) => list.split(",").map((broker) => broker.trim()))
+    .refine((brokers) => brokers.every((broker) => /^[^\s/]+:\d+$/.test(broker)), "must be host:port, comma-separated")
+    .optional(),
+  LACRE_REGISTRY_URL: url(HTTP, "http://host:8081"),
+  LACRE_S3_URL: url(HTTP, "https://key:secret@host:9000"),
+  LACRE_S3_PUBLIC_URL: url(HTTP, "https://files.example.org"),
+  LACRE_SIGNING_P12: z.string().optional(),
+  LACRE_SIGNING_P12_PASSWORD: z.string().default(""),
+  LACRE_SEAL_THREADS: wholeNumber(1, 256),
+  LACRE_LOG_LEVEL: z.enum(["debug", "info", "warn", "error"], "must be debug, info, warn or error").default("info"),
+});
+
+export type Settings = z.infer<typeof Settings>;
+
+export type Environment = Record<string, string | undefined>;
+
+/** The settings are wrong or incomplete. The message names each, and never quotes a value, which may hold a password. */
+export class SettingsError extends Error {}
+
+/** A variable that is set but empty counts as unset. */
+export function readSettings(environment: Environment): Settings {
+  const parsed = Settings.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
+  if (parsed.success) return parsed.data;
+  throw new SettingsError(parsed.error.issues.map(({ path, message }) => `${path.join()} ${message}.`).join("\n"));
+}
+
+export function required<Name extends keyof Settings>(settings: Settings, name: Name): NonNullable<Settings[Name]> {
+  const value = settings[name];
+  if (value === undefined) throw new SettingsError(`${name} is not set. Set it, or start the local stack: lacre up`);
+  return value;
+}

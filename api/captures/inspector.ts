@@ -1,0 +1,27 @@
+import pLimit from "p-limit";
+import type { Storage } from "../../adapters/storage.js";
+import { type Refusal, type Result, SealPool } from "../../lib/seal/index.js";
+
+/** Reads uploads for dry runs, in a thread that is started by the first of them. */
+export class Inspector {
+  readonly #storage: Storage;
+  /** Waiting here and not in the pool keeps the files that wait out of memory. */
+  readonly #turn = pLimit(2);
+  #pool: SealPool | undefined;
+
+  constructor(storage: Storage) {
+    this.#storage = storage;
+  }
+
+  inspect(uploadKey: string): Promise<Result<{ pages: number }, Refusal>> {
+    return this.#turn(async () => {
+      const upload = await this.#storage.readUpload(uploadKey);
+      this.#pool ??= new SealPool({ threads: 2 });
+      return this.#pool.inspect(upload?.bytes ?? new Uint8Array());
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#pool?.close();
+  }
+}

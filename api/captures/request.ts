@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { LEVELS } from "../../domain/access.js";
+import { KINDS } from "../../domain/legal-value.js";
+import { line } from "../../domain/text.js";
+import { ExternalId, Id, Time } from "../http/fields.js";
+
+const MAX_SIGNERS = 500;
+const MAX_ATTRIBUTES = 100;
+
+/** Many clients write null for a field that they have no value for. */
+const optional = <Value>(schema: z.ZodType<Value>, description: string): z.ZodOptional<z.ZodType<Value | undefined>> =>
+  schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional()
+    .describe(description);
+
+const DateOrTime = z
+  .union([z.iso.date(), Time], "Must be a date such as 2026-03-31.")
+  .refine((date) => !date.startsWith("0"), "Must be in the year 1000 or later.");
+
+export const Scan = z
+  .strictObject({
+    subject: line(1_000),
+    author: line(1_000),
+    scannedAt: DateOrTime,
+    scannedBy: line(1_000),
+    place: line(1_000),
+    documentType: line(1_000),
+  })
+  .partial()
+  .meta({ id: "Scan", description: "What describes a scanned document." });
+
+const Signer = z
+  .strictObject({ user: optional(Id, "A user's id."), role: optional(Id, "A role's id.") })
+  .refine(({ user, role }) => (user === undefined) !== (role === undefined), "Must have either `user` or `role`.");
+
+export const CaptureRequest = z
+  .strictObject({
+    uploadId: line(100),
+    name: line(1_000).describe("Everyone in the tenant can see the name, whatever the access level."),
+    class: optional(Id, "A class's code. Default: the tenant's default class."),
+    role: optional(Id, "The role to capture in. Default: your only active role."),
+    kind: optional(z.enum(KINDS), "Default: `born-digital`."),
+    signers: optional(
+      z.array(Signer).max(MAX_SIGNERS),
+      "List yourself to sign by capturing. Nobody else can be listed yet.",
+    ),
+    access: optional(
+      z.strictObject({
+        level: z.enum(LEVELS),
+        legalBasis: optional(Id, "For `secret` and `classified`."),
+        years: optional(z.number(), "For `classified`: 5, 15 or 25."),
+      }),
+      "Default: the tenant's level.",
+    ),
+    scan: optional(Scan, "For a scan."),
+    replaces: optional(line(100), "Not available yet."),
+    externalId: optional(
+      ExternalId,
+      "Your own key, unique in the tenant. The same bytes again get the first operation.",
+    ),
+    producedAt: optional(DateOrTime, "The date on the document. Of a time, the date as written counts."),
+    attributes: optional(
+      z
+        .record(line(100), line(2_000))
+        .refine((pairs) => Object.keys(pairs).length <= MAX_ATTRIBUTES, `Must have at most ${MAX_ATTRIBUTES} pairs.`),
+      `Up to ${MAX_ATTRIBUTES} pairs of text. They are content: only those who may read the document see them.`,
+    ),
+  })
+  .meta({
+    id: "CaptureRequest",
+    example: { uploadId: "0b0e7c1e-5d0b-4a57-9c55-3f6f1d1c2a10", name: "Ofício 42/2026", signers: [{ user: "clerk" }] },
+  });
+
+export type CaptureRequest = z.infer<typeof CaptureRequest>;

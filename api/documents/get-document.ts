@@ -1,0 +1,25 @@
+import { findDocument, judgeFor } from "../../records/documents/documents.js";
+import { notFound } from "../http/problem.js";
+import { route } from "../http/route.js";
+import type { QueryServices } from "../services.js";
+import { Document, documentViews } from "./document.js";
+
+export const getDocument = route({
+  method: "GET",
+  path: "/v1/documents/{id}",
+  operationId: "getDocument",
+  tag: "Documents",
+  summary: "Read a document's metadata",
+  description: "`id` is the id, or the register in any letter case. Metadata is open to everyone in the tenant.",
+  responses: { 200: { description: "The document.", schema: Document } },
+  problems: { 404: "`not_found`" },
+
+  async handle({ caller, params }, { database }: QueryServices) {
+    const [body] = await database.withTenant(caller.tenantId, async (tx) => {
+      const document = await findDocument(tx, params.id);
+      return document ? documentViews(tx, [document], await judgeFor(tx, caller.userId)) : [];
+    });
+    if (!body) throw notFound("document");
+    return { status: 200, body };
+  },
+});

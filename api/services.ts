@@ -1,0 +1,21 @@
+import type { Database } from "../adapters/database.js";
+import type { OperationSignals } from "../adapters/operation-signals.js";
+import type { Storage } from "../adapters/storage.js";
+import type { Topics } from "../adapters/topics.js";
+import type { Inspector } from "./captures/inspector.js";
+
+export interface Services {
+  database: Database;
+  storage: Storage;
+}
+
+/** For the routes that start work. */
+export interface DispatchServices extends Services {
+  topics: Topics;
+  inspector: Inspector;
+}
+
+/** For the routes that only read. */
+export interface QueryServices extends Services {
+  signals: OperationSignals;
+}

@@ -1,0 +1,25 @@
+export interface JsonOption {
+  json?: boolean;
+}
+
+/** File names and error texts come from outside, and a terminal would obey the control characters in them. */
+export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+
+/** A command's result: one JSON value, or text for a person. It is all that goes to stdout. */
+export function report({ json }: JsonOption, value: unknown, text: string): void {
+  const output = json ? JSON.stringify(value, null, 2) : printable(text);
+  if (output) process.stdout.write(`${output}\n`);
+}
+
+export function note(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function table(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows) row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  return rows.map((row) => line(row).trimEnd()).join("\n");
+}
+
+export const count = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;

@@ -1,0 +1,112 @@
+import { Command } from "commander";
+import { LEVELS } from "../domain/access.js";
+import { KINDS } from "../domain/legal-value.js";
+import { command, JSON_OPTION, lazily, oneOf, positiveInteger } from "./arguments.js";
+import { version } from "./package.js";
+import { ROLES } from "./role-names.js";
+import { SERVICE_NAMES } from "./stack/names.js";
+
+export const program = new Command("lacre")
+  .description("Seal, find and prove documents.")
+  .version(version)
+  .exitOverride()
+  .showHelpAfterError("Add --help to see how to use it.")
+  .addHelpText(
+    "after",
+    "\nExit status: 0 yes, 1 no (refused), 2 could not run.\n\nExample:\n  lacre seal report.pdf --out sealed",
+  );
+
+program.commandsGroup("Documents:");
+
+command(program, "seal", "Stamp and sign PDFs, with no server", "lacre seal report.pdf --out sealed")
+  .argument("<file...>", "PDFs, or folders of them")
+  .requiredOption("--out <dir>", "where to write the sealed copies, under the same names")
+  .option("--p12 <file>", "sign with this certificate; its password is read from LACRE_SIGNING_P12_PASSWORD")
+  .option(
+    "--locale <locale>",
+    "the language of the stamp and metadata page: pt-BR or en",
+    oneOf(["pt-BR", "en"]),
+    "pt-BR",
+  )
+  .option("--time-zone <zone>", "the zone of the times shown (default: this machine's)")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/seal.js")).seal));
+
+command(
+  program,
+  "capture",
+  "Capture PDFs through the API; run again, it skips those already captured",
+  "lacre capture letters/ --class 010.1 --access unit --out sealed",
+)
+  .argument("<path...>", "PDFs, or folders of them")
+  .option("--class <code>", "the documents' class (default: the tenant's)")
+  .option("--access <level>", `${LEVELS.join(", ")} (default: the tenant's)`, oneOf(LEVELS))
+  .option("--legal-basis <id>", "for secret and classified")
+  .option("--years <n>", "for classified: 5, 15 or 25", positiveInteger)
+  .option("--role <id>", "the role to capture in, if you have several")
+  .option("--kind <kind>", KINDS.join(" or "), oneOf(KINDS))
+  .option("--signer <user>", "your own user id, to sign by capturing")
+  .option("--out <dir>", "download the sealed copies here")
+  .option("--concurrency <n>", "files in flight", positiveInteger, 8)
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/capture.js")).capture));
+
+program.commandsGroup("The local stack:");
+const SERVICES = ["[service...]", `any of ${SERVICE_NAMES.join(", ")} (default: all)`] as const;
+
+command(program, "up", "Install what is missing, start the local stack and keep it running", "lacre up --detach")
+  .argument(...SERVICES)
+  .option("-d, --detach", "return once it is ready, and leave it running")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/up.js")).up));
+
+command(program, "down", "Stop the local stack; its data stays", "lacre down kafka")
+  .argument(...SERVICES)
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/down.js")).down));
+
+command(program, "status", "Show what is running; with --json, the stack's settings too", "lacre status --json")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/status.js")).status));
+
+program.commandsGroup("Running Lacre:");
+
+command(program, "serve", "Run roles on the configured servers", "lacre serve api workers")
+  .argument("<role...>", `api, workers, or their parts: ${ROLES.join(", ")}`)
+  .option(
+    "--port <n>",
+    "where to listen; without api, only /healthz and /readyz (default: LACRE_PORT)",
+    positiveInteger,
+  )
+  .action(lazily(async () => (await import("./commands/serve.js")).serve));
+
+command(program, "migrate", "Create or update tables, topics, schemas and buckets", "lacre migrate")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/migrate.js")).migrate));
+
+const TENANT_EXAMPLE = "lacre tenant apply tenant.yaml --dry-run";
+const tenant = command(program, "tenant", "Manage tenants", TENANT_EXAMPLE);
+command(tenant, "apply", "Make a tenant's directory agree with a file", TENANT_EXAMPLE)
+  .argument("<file>", "the tenant file, in YAML")
+  .option("--dry-run", "list the changes and make none")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/tenant.js")).apply));
+
+const KEY_EXAMPLE = "lacre key create --tenant demo --user clerk";
+const TENANT = ["--tenant <slug>", "the tenant"] as const;
+const key = command(program, "key", "Manage API keys", KEY_EXAMPLE);
+command(key, "create", "Print a new API key; it cannot be shown again", KEY_EXAMPLE)
+  .requiredOption(...TENANT)
+  .requiredOption("--user <id>", "whom the key stands for")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/key.js")).create));
+command(key, "list", "List a tenant's keys", "lacre key list --tenant demo")
+  .requiredOption(...TENANT)
+  .option("--user <id>", "only this user's")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/key.js")).list));
+command(key, "revoke", "Stop a key from working, at once", "lacre key revoke 3f9a1c07be52 --tenant demo")
+  .argument("<id>", "the key's id, or the key itself")
+  .requiredOption(...TENANT)
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/key.js")).revoke));

@@ -1,0 +1,114 @@
+import { type Database, openDatabase, type Service } from "../adapters/database.js";
+import type { Log } from "../adapters/log.js";
+import { OperationSignals } from "../adapters/operation-signals.js";
+import { required, type Settings } from "../adapters/settings.js";
+import { Storage } from "../adapters/storage.js";
+import { openStreaming, openTopics } from "../adapters/topics.js";
+import { Inspector } from "../api/captures/inspector.js";
+import { mountDocs } from "../api/docs/docs.js";
+import { type Mount, mountRoutes, startServer } from "../api/http/server.js";
+import { dispatchRoutes, queryRoutes } from "../api/routes.js";
+import { startSealing } from "../consumers/seal/seal.js";
+import { SealPool } from "../lib/seal/index.js";
+import type { Running } from "../lib/streaming/index.js";
+import { startScheduler } from "../producers/scheduler.js";
+import { loadSigning } from "./credential.js";
+import { version } from "./package.js";
+import type { Role } from "./role-names.js";
+
+/** The composition root: builds what each role needs, and stops it all in the reverse order. */
+export class Roles implements Running {
+  readonly #settings: Settings;
+  readonly #log: Log;
+  readonly #closers: (() => Promise<unknown>)[] = [];
+  readonly #databases: Database[] = [];
+  readonly #mounts: Mount[] = [];
+
+  constructor(settings: Settings, log: Log) {
+    this.#settings = settings;
+    this.#log = log;
+  }
+
+  /** With no port, it serves no HTTP. */
+  async start(roles: Set<Role>, port: number | undefined): Promise<void> {
+    if (roles.has("relay")) await this.#relay();
+    if (roles.has("scheduler")) await this.#scheduler();
+    await this.#seal((["seal", "seal-bulk"] as const).filter((group) => roles.has(group)));
+    if (roles.has("dispatch")) await this.#dispatch();
+    if (roles.has("query")) await this.#query();
+    if (port !== undefined) await this.#listen(port);
+  }
+
+  async stop(): Promise<void> {
+    for (const close of this.#closers.splice(0).reverse()) await close();
+  }
+
+  async #relay(): Promise<void> {
+    const streaming = this.#keep(await openStreaming(this.#settings, await this.#database("relay"), this.#log));
+    await streaming.relay();
+  }
+
+  async #scheduler(): Promise<void> {
+    const scheduler = startScheduler(await this.#database("scheduler"), await this.#storage(), this.#log);
+    this.#closers.push(() => scheduler.stop());
+  }
+
+  async #seal(groups: ("seal" | "seal-bulk")[]): Promise<void> {
+    if (groups.length === 0) return;
+    const [settings, log] = [this.#settings, this.#log];
+    const publicUrl = required(settings, "LACRE_PUBLIC_URL");
+    const { credential, certificate } = loadSigning(settings.LACRE_SIGNING_P12, settings.LACRE_SIGNING_P12_PASSWORD);
+    if (certificate.development)
+      log.warn("Sealing with a development certificate. Set LACRE_SIGNING_P12 to use yours.");
+    const pool = this.#keep(new SealPool({ credential, threads: settings.LACRE_SEAL_THREADS }));
+    const [database, storage] = [await this.#database("seal"), await this.#storage()];
+    const topics = await openTopics(this.#keep(await openStreaming(settings, database, log)));
+    await pool.warm();
+    await Promise.all(
+      groups.map((group) => startSealing(group, { database, storage, topics, pool, certificate, publicUrl, log })),
+    );
+  }
+
+  async #dispatch(): Promise<void> {
+    const [database, storage] = [await this.#database("dispatch"), await this.#storage()];
+    const topics = await openTopics(this.#keep(await openStreaming(this.#settings, database, this.#log)));
+    const inspector = this.#keep(new Inspector(storage));
+    this.#mounts.push(mountRoutes(dispatchRoutes, { database, storage, topics, inspector }));
+  }
+
+  async #query(): Promise<void> {
+    const [database, storage] = [await this.#database("query"), await this.#storage()];
+    const signals = this.#keep(new OperationSignals(database.pool));
+    this.#mounts.push(mountRoutes(queryRoutes, { database, storage, signals }));
+  }
+
+  async #listen(port: number): Promise<void> {
+    const server = await startServer({
+      host: this.#settings.LACRE_HOST,
+      port,
+      mounts: this.#mounts.length > 0 ? [...this.#mounts, mountDocs(version)] : [],
+      // Kafka is left out on purpose: dispatch goes on without it.
+      checkReady: () => Promise.all(this.#databases.map(({ pool }) => pool.query("SELECT 1"))),
+      log: this.#log,
+    });
+    this.#closers.push(() => server.stop());
+  }
+
+  async #database(service: Service): Promise<Database> {
+    const database = this.#keep(openDatabase(required(this.#settings, "LACRE_DATABASE_URL"), service));
+    await database.pool.query("SELECT 'operations'::regclass");
+    this.#databases.push(database);
+    return database;
+  }
+
+  async #storage(): Promise<Storage> {
+    const storage = new Storage(this.#settings);
+    await storage.check();
+    return storage;
+  }
+
+  #keep<Part extends { close(): Promise<void> }>(part: Part): Part {
+    this.#closers.push(() => part.close());
+    return part;
+  }
+}

@@ -1,0 +1,64 @@
+import { randomInt, randomUUID } from "node:crypto";
+import type { Tx } from "../../adapters/database.js";
+import type { CaptureInput } from "../../domain/capture.js";
+import { isFinished, type State } from "../../domain/operation.js";
+import { drawRegister } from "../../domain/register.js";
+import { localTime } from "../../domain/time.js";
+import { advance } from "../../records/operations/advance.js";
+import { namedQuery } from "../../records/sql.js";
+import type { Person } from "../../render/seal-content.js";
+import type { Audience } from "../../render/words.js";
+
+interface Reservation {
+  register: string;
+  documentId: string;
+}
+
+/** A capture that is being sealed. */
+export interface Capture extends Reservation, Audience {
+  tenantId: string;
+  token: string;
+  input: CaptureInput;
+  capturerId: string;
+  externalId: string | null;
+  uploadKey: string;
+  originalSha256: string;
+  requestedAt: Date;
+  issuer: string;
+  className: string;
+  legalBasisName: string | null;
+  /** The capturer, then the signers. */
+  people: [Person, ...Person[]];
+}
+
+type Row = Omit<Capture, keyof Reservation | "tenantId" | "token"> & {
+  state: State;
+  register: string | null;
+  documentId: string | null;
+};
+
+const readCapture = namedQuery<Row>(new URL("./capture.sql", import.meta.url));
+
+/** Marks a capture as processing and reserves its register, once. Undefined if it has ended meanwhile. */
+export async function beginCapture(tx: Tx, tenantId: string, token: string): Promise<Capture | undefined> {
+  // First, so that of two workers with one message the second waits here, and then reads the first's reservation.
+  await advance(tx, token, "processing");
+  const [row] = await readCapture(tx, token);
+  if (!row) throw new Error(`The operation ${token} does not exist.`);
+  if (isFinished(row.state)) return undefined;
+  const { register, documentId } = row;
+  const reservation =
+    register && documentId ? { register, documentId } : await reserve(tx, tenantId, token, row.timeZone);
+  return { ...row, ...reservation, tenantId, token };
+}
+
+async function reserve(tx: Tx, tenantId: string, token: string, timeZone: string): Promise<Reservation> {
+  const documentId = randomUUID();
+  for (;;) {
+    const register = drawRegister(localTime(new Date(), timeZone).year, randomInt);
+    const inserted = await tx.$executeRaw`
+      INSERT INTO registers (tenant_id, register, token, subject_id)
+      VALUES (${tenantId}, ${register}, ${token}::uuid, ${documentId}::uuid) ON CONFLICT (tenant_id, register) DO NOTHING`;
+    if (inserted === 1) return { register, documentId };
+  }
+}

@@ -1,0 +1,25 @@
+-- An operation with all the names that its metadata page shows, in one round trip. $1 token
+SELECT
+  o.state, o.input, o.requester_id AS "capturerId", o.external_id AS "externalId", o.upload_key AS "uploadKey",
+  o.original_sha256 AS "originalSha256", o.created_at AS "requestedAt",
+  t.name AS issuer, t.locale, t.time_zone AS "timeZone",
+  (SELECT name FROM classes WHERE id = o.input ->> 'classId') AS "className",
+  (SELECT name FROM legal_bases WHERE id = o.input #>> '{access,legalBasis}') AS "legalBasisName",
+  (
+    -- The capturer, then the signers.
+    SELECT json_agg(json_build_object(
+      'name', (SELECT name FROM users WHERE id = person.entry ->> 'user'),
+      'role', (
+        SELECT json_build_array(r.title, u.name, a.name)
+        FROM roles r JOIN units u ON u.id = r.unit_id JOIN agencies a ON a.id = u.agency_id
+        WHERE r.id = person.entry ->> 'role')
+    ) ORDER BY person.place)
+    FROM jsonb_array_elements(
+      jsonb_build_object('user', o.requester_id, 'role', o.input #>> '{role,id}') || (o.input -> 'signers')
+    ) WITH ORDINALITY AS person (entry, place)
+  ) AS people,
+  g.register, g.subject_id::text AS "documentId"
+FROM operations o
+JOIN tenants t ON t.id = o.tenant_id
+LEFT JOIN registers g ON (g.tenant_id, g.token) = (o.tenant_id, o.token)
+WHERE o.token = $1::uuid

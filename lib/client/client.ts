@@ -1,0 +1,111 @@
+import { send } from "./transport.js";
+import type {
+  CaptureRequest,
+  Document,
+  DocumentFilter,
+  DryRun,
+  Operation,
+  OperationFilter,
+  Page,
+  Upload,
+} from "./types.js";
+
+export interface ClientOptions {
+  url: string;
+  apiKey: string;
+  /** How often a request is repeated after a lost connection or a 429, 502, 503 or 504. Default 5. */
+  retries?: number;
+}
+
+interface Call {
+  query?: object;
+  body?: object;
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+}
+
+const AT_REST = new Set(["completed", "failed", "cancelled", "awaiting_signatures"]);
+
+/** The HTTP API, on `fetch` alone. A refusal throws a `LacreError`. A capture always carries an idempotency key, so a retry never makes a second. */
+export class LacreClient {
+  readonly #base: string;
+  readonly #apiKey: string;
+  readonly #retries: number;
+
+  constructor({ url, apiKey, retries = 5 }: ClientOptions) {
+    this.#base = url.replace(/\/+$/, "");
+    this.#apiKey = apiKey;
+    this.#retries = retries;
+  }
+
+  /** Sends a file straight to storage, and returns the `uploadId` to capture it with. */
+  async upload(file: Blob | Uint8Array): Promise<string> {
+    const blob = file instanceof Blob ? file : new Blob([file]);
+    const { id, url, fields } = await this.#json<Upload>("/v1/uploads", { body: { size: blob.size } });
+    const form = new FormData();
+    for (const [name, value] of Object.entries(fields)) form.append(name, value);
+    form.append("file", blob, "file");
+    await (await send(url, { method: "POST", body: form }, this.#retries)).arrayBuffer();
+    return id;
+  }
+
+  /** Starts a capture. `waitFor` follows it. */
+  capture(
+    request: CaptureRequest,
+    { idempotencyKey = crypto.randomUUID() }: { idempotencyKey?: string } = {},
+  ): Promise<Operation> {
+    return this.#json("/v1/captures", { body: request, idempotencyKey });
+  }
+
+  /** Makes every check that a capture would, and stores nothing. */
+  dryRun(request: CaptureRequest): Promise<DryRun> {
+    return this.#json("/v1/captures", { body: request, query: { dryRun: true } });
+  }
+
+  operation(token: string, { wait, signal }: { wait?: number; signal?: AbortSignal } = {}): Promise<Operation> {
+    return this.#json(`/v1/operations/${encodeURIComponent(token)}`, { query: { wait }, signal });
+  }
+
+  /** Resolves when the operation has ended or awaits signatures, however long that takes. A failure is a state, not an error. */
+  async waitFor(token: string, { signal }: { signal?: AbortSignal } = {}): Promise<Operation> {
+    for (;;) {
+      const operation = await this.operation(token, { wait: 30, signal });
+      if (AT_REST.has(operation.state)) return operation;
+    }
+  }
+
+  operations(filter: OperationFilter = {}): Promise<Page<Operation>> {
+    return this.#json("/v1/operations", { query: filter });
+  }
+
+  document(idOrRegister: string): Promise<Document> {
+    return this.#json(`/v1/documents/${encodeURIComponent(idOrRegister)}`, {});
+  }
+
+  documents(filter: DocumentFilter = {}): Promise<Page<Document>> {
+    return this.#json("/v1/documents", { query: filter });
+  }
+
+  async download(idOrRegister: string, copy: "sealed" | "original" | "print" = "sealed"): Promise<Uint8Array> {
+    const response = await this.#send(`/v1/documents/${encodeURIComponent(idOrRegister)}/file`, { query: { copy } });
+    return new Uint8Array(await response.arrayBuffer());
+  }
+
+  async #json<Answer>(path: string, call: Call): Promise<Answer> {
+    return (await (await this.#send(path, call)).json()) as Answer;
+  }
+
+  #send(path: string, { query = {}, body, idempotencyKey, signal }: Call): Promise<Response> {
+    const url = new URL(this.#base + path);
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    const headers = new Headers({ Authorization: `Bearer ${this.#apiKey}` });
+    if (body) headers.set("Content-Type", "application/json");
+    if (idempotencyKey) headers.set("Idempotency-Key", idempotencyKey);
+    return send(
+      url,
+      { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body), signal },
+      this.#retries,
+    );
+  }
+}

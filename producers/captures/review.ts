@@ -1,0 +1,84 @@
+import type { Tx } from "../../adapters/database.js";
+import { type Storage, uploadKey } from "../../adapters/storage.js";
+import { type CaptureChoices, type CaptureFacts, type CaptureTerms, checkCapture } from "../../domain/capture.js";
+import { type FieldError, fieldError } from "../../domain/field-error.js";
+import { isUuid } from "../../domain/text.js";
+import { HOUR_MS } from "../../domain/time.js";
+import { err, ok, type Result } from "../../lib/result.js";
+import type { Caller } from "../../records/directory/keys.js";
+import { findDocument, judgeFor } from "../../records/documents/documents.js";
+import { namedQuery } from "../../records/sql.js";
+
+/** An upload can be captured for this long. The sweep waits twice as long, so the two never race. */
+export const UPLOAD_LIFE_MS = 24 * HOUR_MS;
+
+/** A tenant's captures beyond this many unfinished go to the bulk topic, so that an import holds up nobody. */
+const BACKLOG = 20;
+
+/** An upload and the hash that it had at dispatch. Its ticket can still overwrite it, so the seal stage checks again. */
+export interface PinnedUpload {
+  key: string;
+  sha256: string;
+}
+
+export interface Review {
+  terms: CaptureTerms;
+  upload: PinnedUpload;
+  /** The register of the document whose sealed copy this very file is. */
+  sealedAs: string | null;
+  bulk: boolean;
+}
+
+type Facts = Omit<CaptureFacts, "capturerId"> & { sealedAs: string | null; unfinished: number };
+
+const readFacts = namedQuery<Facts>(new URL("./facts.sql", import.meta.url));
+
+export async function pinUpload(storage: Storage, caller: Caller, uploadId: string): Promise<PinnedUpload | undefined> {
+  if (!isUuid(uploadId)) return undefined;
+  const key = uploadKey(caller.tenantId, caller.userId, uploadId);
+  const found = await storage.describeUpload(key);
+  return found && Date.now() - found.storedAt.getTime() < UPLOAD_LIFE_MS ? { key, sha256: found.sha256 } : undefined;
+}
+
+/** Checks a request against the directory and the archive, and lists every field that is wrong. */
+export async function reviewCapture(
+  tx: Tx,
+  { userId }: Caller,
+  request: CaptureChoices & { replaces?: string },
+  upload: PinnedUpload | undefined,
+): Promise<Result<Review, FieldError[]>> {
+  const signers = request.signers ?? [];
+  const [facts] = await readFacts(
+    tx,
+    userId,
+    request.class ?? null,
+    request.access?.legalBasis ?? null,
+    signers.flatMap((signer) => signer.user ?? []),
+    signers.flatMap((signer) => signer.role ?? []),
+    upload?.sha256 ?? null,
+    BACKLOG,
+  );
+  if (!facts) throw new Error("The caller's tenant does not exist.");
+
+  const checked = checkCapture(request, { ...facts, capturerId: userId });
+  const errors = [
+    ...(upload ? [] : [NO_UPLOAD]),
+    ...(checked.ok ? [] : checked.error),
+    ...(request.replaces === undefined ? [] : [await replacementError(tx, userId, request.replaces)]),
+  ];
+  if (!checked.ok || !upload || errors.length > 0) return err(errors);
+  return ok({ terms: checked.value, upload, sealedAs: facts.sealedAs, bulk: facts.unfinished >= BACKLOG });
+}
+
+const NO_UPLOAD = fieldError(
+  "uploadId",
+  "upload_not_found",
+  "You have no upload with this id from the last 24 hours. Send the file to the upload's URL first.",
+);
+
+async function replacementError(tx: Tx, userId: string, id: string): Promise<FieldError> {
+  const document = await findDocument(tx, id);
+  return document && (await judgeFor(tx, userId))(document)
+    ? fieldError("replaces", "not_supported", "New versions of a document are not available yet.")
+    : fieldError("replaces", "document_not_readable", "No document that you may read has this id or register.");
+}
