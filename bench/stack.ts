@@ -1,0 +1,61 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { packageFile } from "../cli/package.js";
+
+export interface BenchStack {
+  env: Record<string, string>;
+  /** Milliseconds of processor time that each service has used so far. Empty where there is no /proc. */
+  cpu(): Record<string, number>;
+}
+
+/** Runs `work` on a new local stack, which is removed afterwards. */
+export async function withStack(services: string[], work: (stack: BenchStack) => Promise<void>): Promise<void> {
+  const home = mkdtempSync(join(tmpdir(), "lacre-bench-"));
+  const clean = Object.entries(process.env).filter(([name]) => !name.startsWith("LACRE_") || name === "LACRE_DOWNLOADS");
+  const lacre = (...args: string[]): string =>
+    execFileSync(process.execPath, [packageFile("bin/lacre.js"), ...args], {
+      env: { ...Object.fromEntries(clean), LACRE_HOME: home },
+      encoding: "utf8",
+    });
+  const remove = (): void => {
+    lacre("down");
+    rmSync(home, { recursive: true });
+  };
+  process.once("exit", remove);
+  process.once("SIGINT", () => process.exit(130));
+
+  const status = JSON.parse(lacre("up", "--detach", "--json", ...services)) as {
+    services: Record<string, { pid: number | null }>;
+    env: Record<string, string>;
+  };
+  const running = Object.entries(status.services).filter(([, { pid }]) => pid && process.platform === "linux");
+  await work({ env: status.env, cpu: () => Object.fromEntries(running.map(([name, { pid }]) => [name, cpuOf(pid)])) });
+}
+
+/** Of a process and its children, those that have ended too. */
+function cpuOf(pid: number | string | null): number {
+  try {
+    const ticks = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11, 15) ?? [];
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+    return 10 * sum(ticks.map(Number)) + sum(children.map(cpuOf));
+  } catch {
+    return 0;
+  }
+}
+
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+export function percentile(values: number[], fraction: number): number {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * fraction))] ?? NaN;
+}
+
+export const median = (values: number[]): number => percentile(values, 0.5);
+
+/** Seconds that `work` took. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return (performance.now() - started) / 1000;
+}
