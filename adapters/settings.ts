@@ -38,7 +38,7 @@ export type Settings = z.infer<typeof Settings>;
 export type Environment = Record<string, string | undefined>;
 
 /** The settings are wrong or incomplete. The message names each, and never quotes a value, which may hold a password. */
-export class SettingsError extends Error {}
+class SettingsError extends Error {}
 
 /** A variable that is set but empty counts as unset. */
 export function readSettings(environment: Environment): Settings {

@@ -74,7 +74,7 @@ export class Storage {
     policy.setExpires(expiresAt);
     policy.setContentLengthRange(size, size);
     const { postURL, formData } = await this.#signer.presignedPostPolicy(policy);
-    return { id, url: postURL, fields: formData as Record<string, string>, expiresAt };
+    return { id, url: postURL, fields: formData, expiresAt };
   }
 
   /** Hashes an upload without holding it in memory. */

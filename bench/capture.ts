@@ -1,24 +1,29 @@
 // Captures through the whole stack, beside a bare loop of the seal function on the same cores.
 // Usage: npm run bench [-- FOLDER_OF_PDFS]
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { availableParallelism, cpus } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
+import { readSettings } from "../adapters/settings.js";
+import { Storage, uploadKey } from "../adapters/storage.js";
 import { listInputs } from "../cli/files.js";
 import { table } from "../cli/output.js";
 import { packageFile } from "../cli/package.js";
 import { LacreClient, type Operation } from "../lib/client/index.js";
-import { createDevelopmentPkcs12, inspectPdf, readPkcs12 } from "../lib/seal/index.js";
+import { createDevelopmentPkcs12, inspectPdf, readPkcs12, SealPool } from "../lib/seal/index.js";
+import { content } from "./content.js";
 import { type BenchStack, median, percentile, sum, timed, withStack } from "./stack.js";
 
 const E_DOCS_MS = 3_000;
 const LATENCY_SAMPLES = 100;
-const CAPTURES = 1_000;
+const CAPTURES = 500;
 const ROUNDS = 3;
 const IN_FLIGHT = 16;
 const THREADS = availableParallelism();
+const credential = readPkcs12(createDevelopmentPkcs12(), "");
 
 async function acceptedFiles(path: string): Promise<Buffer[]> {
   const files: Buffer[] = [];
@@ -31,8 +36,11 @@ async function acceptedFiles(path: string): Promise<Buffer[]> {
 
 function bareLoop(files: Buffer[]): { run(count: number): Promise<unknown>; close(): Promise<unknown> } {
   const next = new Int32Array(new SharedArrayBuffer(4));
-  const workerData = { files, next, credential: readPkcs12(createDevelopmentPkcs12(), "") };
-  const workers = Array.from({ length: THREADS }, () => new Worker(new URL("./bare-seal.js", import.meta.url), { workerData }));
+  const workerData = { files, next, credential };
+  const workers = Array.from(
+    { length: THREADS },
+    () => new Worker(new URL("./bare-seal.js", import.meta.url), { workerData }),
+  );
   return {
     run(count) {
       next[0] = 0;
@@ -41,6 +49,18 @@ function bareLoop(files: Buffer[]): { run(count: number): Promise<unknown>; clos
     },
     close: () => Promise.all(workers.map((worker) => worker.terminate())),
   };
+}
+
+/** The least that any capture must do, with no API, database or Kafka: read the upload, seal it, store both copies. */
+async function sealAndStore(storage: Storage, pool: SealPool, uploadId: string): Promise<void> {
+  const original = await storage.readUpload(uploadKey("demo", "clerk", uploadId));
+  const sealed = original && (await pool.seal(original.bytes, content));
+  if (!original || !sealed?.ok) throw new Error("An upload could not be sealed.");
+  const document = { tenantId: "demo", documentId: randomUUID() };
+  await Promise.all([
+    storage.putFile({ ...document, copy: "original", sha256: original.sha256 }, original.bytes),
+    storage.putFile({ ...document, copy: "sealed", sha256: sealed.value.sha256 }, sealed.value.bytes),
+  ]);
 }
 
 function expectCompleted({ state, error }: Operation): void {
@@ -64,10 +84,18 @@ async function captureAll(client: LacreClient, uploads: string[]): Promise<Opera
 async function measure(title: string, files: Buffer[], stack: BenchStack): Promise<void> {
   const client = new LacreClient({ url: stack.env.LACRE_URL ?? "", apiKey: stack.env.LACRE_API_KEY ?? "" });
   const upload = (count: number): Promise<string[]> =>
-    pLimit(4).map(Array.from({ length: count }), (_, index) => client.upload(files[index % files.length] ?? Buffer.of()));
+    pLimit(4).map(Array.from({ length: count }), (_, index) =>
+      client.upload(files[index % files.length] ?? Buffer.of()),
+    );
   const bare = bareLoop(files);
-  await bare.run(CAPTURES);
-  await captureAll(client, await upload(CAPTURES));
+  const [storage, pool] = [new Storage(readSettings(stack.env)), new SealPool({ credential })];
+  const ceiling = (uploads: string[]): Promise<unknown> =>
+    pLimit(IN_FLIGHT).map(uploads, (id) => sealAndStore(storage, pool, id));
+
+  const warmUp = await upload(2 * CAPTURES);
+  await bare.run(warmUp.length);
+  await ceiling(warmUp);
+  await captureAll(client, warmUp);
 
   const latencies: number[] = [];
   for (const uploadId of await upload(LATENCY_SAMPLES)) {
@@ -78,32 +106,53 @@ async function measure(title: string, files: Buffer[], stack: BenchStack): Promi
     latencies.push(performance.now() - started);
   }
 
-  const rounds: { bare: number; stack: number; cpu: Record<string, number> }[] = [];
+  const rounds: { bare: number; ceiling: number; stack: number; cpu: Record<string, number> }[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const uploads = await upload(CAPTURES);
     const bareSeconds = await timed(() => bare.run(CAPTURES));
-    const cpu = (): Record<string, number> => ({ ...stack.cpu(), client: sum(Object.values(process.cpuUsage())) / 1000 });
+    const ceilingSeconds = await timed(() => ceiling(uploads));
+    const cpu = (): Record<string, number> => ({
+      ...stack.cpu(),
+      client: (process.cpuUsage().user + process.cpuUsage().system) / 1000,
+    });
     const before = cpu();
     let operations: Operation[] = [];
     const seconds = await timed(async () => (operations = await captureAll(client, uploads)));
     const used = Object.entries(cpu()).map(([name, ms]) => [name, (ms - (before[name] ?? 0)) / CAPTURES] as const);
-    rounds.push({ bare: CAPTURES / bareSeconds, stack: CAPTURES / seconds, cpu: Object.fromEntries(used) });
+    rounds.push({
+      bare: CAPTURES / bareSeconds,
+      ceiling: CAPTURES / ceilingSeconds,
+      stack: CAPTURES / seconds,
+      cpu: Object.fromEntries(used),
+    });
     await pLimit(4).map(operations, async ({ token }) => expectCompleted(await client.operation(token)));
   }
-  await bare.close();
+  await Promise.all([bare.close(), pool.close()]);
 
   const latency = median(latencies);
   const ratio = median(rounds.map((each) => each.stack / each.bare));
   const verdict = (met: boolean): string => (met ? "met" : "MISSED");
-  const cpu = Object.keys(rounds[0]?.cpu ?? {}).map((name) => [name, median(rounds.map((each) => each.cpu[name] ?? 0))] as const);
-  console.log(`\n${title}: ${files.length} PDF(s), ${(sum(files.map((file) => file.length)) / files.length / 1000).toFixed(0)} kB on average`);
+  const cpu = Object.keys(rounds[0]?.cpu ?? {}).map(
+    (name) => [name, median(rounds.map((each) => each.cpu[name] ?? 0))] as const,
+  );
+  console.log(
+    `\n${title}: ${files.length} PDF(s), ${(sum(files.map((file) => file.length)) / files.length / 1000).toFixed(0)} kB on average`,
+  );
   console.log(
     table([
-      ["Dispatch to completed, idle", `median ${latency.toFixed(0)} ms, p95 ${percentile(latencies, 0.95).toFixed(0)} ms`],
-      ["  beside E-Docs' reported 3 s", `1/${(E_DOCS_MS / latency).toFixed(0)} (target 1/20: ${verdict(latency <= E_DOCS_MS / 20)})`],
+      [
+        "Dispatch to completed, idle",
+        `median ${latency.toFixed(0)} ms, p95 ${percentile(latencies, 0.95).toFixed(0)} ms`,
+      ],
+      [
+        "  beside E-Docs' reported 3 s",
+        `1/${(E_DOCS_MS / latency).toFixed(0)} (target 1/20: ${verdict(latency <= E_DOCS_MS / 20)})`,
+      ],
       ["Captures a second", rounds.map((each) => each.stack.toFixed(0)).join(", ")],
       [`Bare seal loop, ${THREADS} threads`, rounds.map((each) => each.bare.toFixed(0)).join(", ")],
       ["  median ratio", `${ratio.toFixed(2)}× (target 0.5×: ${verdict(ratio >= 0.5)})`],
+      ["Sealing and storage alone", rounds.map((each) => each.ceiling.toFixed(0)).join(", ")],
+      ["  beside the bare loop", `${median(rounds.map((each) => each.ceiling / each.bare)).toFixed(2)}×`],
       ["Processor ms a capture", cpu.flatMap(([name, ms]) => (ms < 0.05 ? [] : `${name} ${ms.toFixed(1)}`)).join(", ")],
     ]),
   );

@@ -13,7 +13,9 @@ export interface BenchStack {
 /** Runs `work` on a new local stack, which is removed afterwards. */
 export async function withStack(services: string[], work: (stack: BenchStack) => Promise<void>): Promise<void> {
   const home = mkdtempSync(join(tmpdir(), "lacre-bench-"));
-  const clean = Object.entries(process.env).filter(([name]) => !name.startsWith("LACRE_") || name === "LACRE_DOWNLOADS");
+  const clean = Object.entries(process.env).filter(
+    ([name]) => !name.startsWith("LACRE_") || name === "LACRE_DOWNLOADS",
+  );
   const lacre = (...args: string[]): string =>
     execFileSync(process.execPath, [packageFile("bin/lacre.js"), ...args], {
       env: { ...Object.fromEntries(clean), LACRE_HOME: home },

@@ -3,7 +3,7 @@ export interface JsonOption {
 }
 
 /** File names and error texts come from outside, and a terminal would obey the control characters in them. */
-export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
 /** A command's result: one JSON value, or text for a person. It is all that goes to stdout. */
 export function report({ json }: JsonOption, value: unknown, text: string): void {

@@ -107,8 +107,8 @@ async function sameCapture(
   { userId }: Caller,
   { externalId }: CaptureRequest,
   upload: PinnedUpload | undefined,
-): Promise<Rows.Operation | undefined> {
-  const holder = externalId !== undefined && upload ? await holderOfExternalId(tx, externalId) : undefined;
+): Promise<Rows.Operation | null> {
+  const holder = externalId !== undefined && upload ? await holderOfExternalId(tx, externalId) : null;
   if (holder && (holder.originalSha256 !== upload?.sha256 || holder.requesterId !== userId)) throw externalIdTaken();
   return holder;
 }

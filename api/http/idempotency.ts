@@ -13,8 +13,8 @@ interface Keyed {
 }
 
 /**
- * Runs a request unless its key has an answer already. The answer is stored in the request's own transaction, where a
- * concurrent repeat waits for the unique index, loses, rolls its work back and gets the first answer.
+ * Stores a request's answer under its key, in the request's own transaction. A repeat, concurrent or not, loses at the
+ * unique index, rolls its work back and gets the first answer. So the usual request, which is no repeat, pays for no look-up.
  */
 export async function answerOnce(
   database: Database,
@@ -53,8 +53,6 @@ export async function answerOnce(
     return reply;
   }
 
-  const earlier = await firstAnswer();
-  if (earlier) return earlier;
   try {
     let committed = false;
     const reply = await handle((work) => {
@@ -63,8 +61,9 @@ export async function answerOnce(
     });
     return committed ? reply : await database.withTenant(tenantId, (tx) => store(tx, reply));
   } catch (error) {
-    const concurrent = error instanceof Problem && (await firstAnswer());
-    if (concurrent) return concurrent;
+    // Whatever refuses a repeat, the key itself or a rule that has changed since, its answer is the first one.
+    const first = error instanceof Problem && (await firstAnswer());
+    if (first) return first;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../adapters/settings.js";
 import { migrateAll } from "../commands/migrate.js";
@@ -98,6 +98,8 @@ function startApp(home: string, config: Config, name: AppName, signal: AbortSign
     LACRE_ADMIN_DATABASE_URL: "",
     LACRE_API_KEY: "",
     LACRE_HOST: "127.0.0.1",
+    // A new build is a new launch, so `up` restarts what still runs the old one.
+    LACRE_BUILT_AT: statSync(new URL(import.meta.url)).mtime.toISOString(),
   };
   const args = [packageFile("bin/lacre.js"), "serve", name, "--port", String(port)];
   return startService(

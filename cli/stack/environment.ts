@@ -23,7 +23,7 @@ export function givenSettings(): Record<string, string> {
   return given;
 }
 
-export function localAddresses({ ports, passwords }: Config): Record<string, string> {
+function localAddresses({ ports, passwords }: Config): Record<string, string> {
   const api = `http://127.0.0.1:${ports.api}`;
   const database = `postgresql://lacre:${passwords.postgres}@127.0.0.1:${ports.postgres}/lacre`;
   return {

@@ -4,7 +4,6 @@ import type { CaptureInput } from "../../domain/capture.js";
 import { isFinished, type State } from "../../domain/operation.js";
 import { drawRegister } from "../../domain/register.js";
 import { localTime } from "../../domain/time.js";
-import { advance } from "../../records/operations/advance.js";
 import { namedQuery } from "../../records/sql.js";
 import type { Person } from "../../render/seal-content.js";
 import type { Audience } from "../../render/words.js";
@@ -37,13 +36,11 @@ type Row = Omit<Capture, keyof Reservation | "tenantId" | "token"> & {
   documentId: string | null;
 };
 
-const readCapture = namedQuery<Row>(new URL("./capture.sql", import.meta.url));
+const begin = namedQuery<Row>(new URL("./begin.sql", import.meta.url));
 
 /** Marks a capture as processing and reserves its register, once. Undefined if it has ended meanwhile. */
 export async function beginCapture(tx: Tx, tenantId: string, token: string): Promise<Capture | undefined> {
-  // First, so that of two workers with one message the second waits here, and then reads the first's reservation.
-  await advance(tx, token, "processing");
-  const [row] = await readCapture(tx, token);
+  const [row] = await begin(tx, token, JSON.stringify({ state: "processing", at: new Date() }));
   if (!row) throw new Error(`The operation ${token} does not exist.`);
   if (isFinished(row.state)) return undefined;
   const { register, documentId } = row;
@@ -52,13 +49,16 @@ export async function beginCapture(tx: Tx, tenantId: string, token: string): Pro
   return { ...row, ...reservation, tenantId, token };
 }
 
+/** Draws until a register is free. If another worker with the same message reserved one meanwhile, that one stands. */
 async function reserve(tx: Tx, tenantId: string, token: string, timeZone: string): Promise<Reservation> {
   const documentId = randomUUID();
   for (;;) {
     const register = drawRegister(localTime(new Date(), timeZone).year, randomInt);
     const inserted = await tx.$executeRaw`
       INSERT INTO registers (tenant_id, register, token, subject_id)
-      VALUES (${tenantId}, ${register}, ${token}::uuid, ${documentId}::uuid) ON CONFLICT (tenant_id, register) DO NOTHING`;
+      VALUES (${tenantId}, ${register}, ${token}::uuid, ${documentId}::uuid) ON CONFLICT DO NOTHING`;
     if (inserted === 1) return { register, documentId };
+    const other = await tx.register.findFirst({ where: { token } });
+    if (other) return { register: other.register, documentId: other.subjectId };
   }
 }

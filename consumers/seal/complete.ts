@@ -2,8 +2,10 @@ import type { Tx } from "../../adapters/database.js";
 import { publish, type Topics } from "../../adapters/topics.js";
 import { legalValueOf } from "../../domain/legal-value.js";
 import type { Sealed } from "../../lib/seal/index.js";
-import { advance } from "../../records/operations/advance.js";
+import { namedQuery } from "../../records/sql.js";
 import type { Capture } from "./begin.js";
+
+const complete = namedQuery(new URL("./complete.sql", import.meta.url));
 
 /** The operation, the document, its grants and its event: all or none. */
 export async function completeCapture(
@@ -14,40 +16,38 @@ export async function completeCapture(
   capturedAt: Date,
 ): Promise<void> {
   const { tenantId, token, documentId, register, capturerId, input } = capture;
-  if (!(await advance(tx, token, "completed", { result: { documentId, register } }))) return;
-
-  await tx.document.createMany({
-    data: {
-      tenantId,
-      id: documentId,
-      register,
-      name: input.name,
-      classId: input.classId,
-      kind: input.kind,
-      pages: sealed.pages,
-      bytes: sealed.bytes.length,
-      sha256: sealed.sha256,
-      originalSha256: capture.originalSha256,
-      capturedAt,
-      capturerId,
-      roleId: input.role?.id,
-      unitId: input.role?.unitId,
-      agencyId: input.role?.agencyId,
-      signers: input.signers.map((signer) => ({ ...signer, answer: "sign", at: capture.requestedAt.toISOString() })),
-      accessLevel: input.access.level,
-      legalBasisId: input.access.legalBasis,
-      accessYears: input.access.years,
-      legalValue: legalValueOf(input.kind, input.signers),
-      externalId: capture.externalId,
-      producedAt: input.producedAt && new Date(input.producedAt),
-      attributes: input.attributes,
-      scan: input.scan,
-    },
-  });
-  const readers = new Set([capturerId, ...input.signers.map((signer) => signer.user)]);
-  await tx.grant.createMany({
-    data: [...readers].map((userId) => ({ tenantId, documentId, userId, source: "capture" })),
-  });
+  const document = {
+    tenant_id: tenantId,
+    id: documentId,
+    register,
+    name: input.name,
+    class_id: input.classId,
+    kind: input.kind,
+    pages: sealed.pages,
+    bytes: sealed.bytes.length,
+    sha256: sealed.sha256,
+    original_sha256: capture.originalSha256,
+    captured_at: capturedAt,
+    capturer_id: capturerId,
+    role_id: input.role?.id,
+    unit_id: input.role?.unitId,
+    agency_id: input.role?.agencyId,
+    signers: input.signers.map((signer) => ({ ...signer, answer: "sign", at: capture.requestedAt })),
+    access_level: input.access.level,
+    legal_basis_id: input.access.legalBasis,
+    access_years: input.access.years,
+    legal_value: legalValueOf(input.kind, input.signers),
+    status: "active",
+    version: 1,
+    external_id: capture.externalId,
+    produced_at: input.producedAt,
+    attributes: input.attributes,
+    scan: input.scan,
+  };
+  const readers = [...new Set([capturerId, ...input.signers.map((signer) => signer.user)])];
+  const step = { state: "completed", at: new Date() };
+  const granted = await complete(tx, token, JSON.stringify(step), JSON.stringify(document), readers);
+  if (granted.length === 0) return;
   await publish(tx, topics.documentCaptured, tenantId, documentId, {
     documentId,
     register,

@@ -7,7 +7,7 @@ import type { Failure } from "../../domain/operation.js";
 import { isUuid } from "../../domain/text.js";
 import { CredentialError, type SealPool } from "../../lib/seal/index.js";
 import { type Running, unavailable } from "../../lib/streaming/index.js";
-import { advance } from "../../records/operations/advance.js";
+import { failOperation } from "../../records/operations/fail.js";
 import type { SealFacts } from "../../render/seal-content.js";
 import { type Events, idInKey, TENANT_HEADER } from "../../schemas/catalogue.js";
 import { stage, type StageMessage } from "../stage.js";
@@ -41,7 +41,7 @@ async function seal(message: StageMessage<Events["captureRequested"]>, services:
   const { tenantId, value, signal } = message;
   const { token } = value;
   const refuse = async (error: Failure): Promise<void> => {
-    await message.transaction((tx) => advance(tx, token, "failed", { error }));
+    await message.transaction((tx) => failOperation(tx, token, error));
     log.warn({ tenant: tenantId, token, code: error.code }, "Capture refused");
   };
 
@@ -84,7 +84,7 @@ export function startSealing(group: "seal" | "seal-bulk", services: SealServices
     async onDiscard({ key, headers }, tx) {
       const token = idInKey(key ?? "");
       await setTenant(tx, headers[TENANT_HEADER] ?? "");
-      if (isUuid(token)) await advance(tx, token, "failed", { error: DISCARDED });
+      if (isUuid(token)) await failOperation(tx, token, DISCARDED);
     },
   });
 }

@@ -21,6 +21,7 @@ export function readBalance(page: Page): Balance {
     parts.push(part, NEWLINE);
   }
   const balance = balanceOf(Buffer.concat(parts));
+  if (balance.unfinished) throw damaged("the content of a page stops halfway");
   if (balance.open + balance.underflows > limits.depth) throw tooComplex("the drawing of a page is nested too deep");
   return balance;
 }

@@ -40,15 +40,17 @@ export function readPkcs12(file: Uint8Array, password: string, now: Date = new D
     key,
     certificates: [own.raw, ...certificates.filter((other) => other !== own).map((other) => other.raw)],
   };
-  checkValidity(credential, now);
+  validityCheck(credential)(now);
   return credential;
 }
 
-/** Throws unless the certificate is in force at `time`: validators refuse a signature made outside that period. */
-export function checkValidity({ certificates }: Credential, time: Date): void {
+/** The check throws unless the certificate is in force at `time`: validators refuse a signature made outside that period. */
+export function validityCheck({ certificates }: Credential): (time: Date) => void {
   const { validFrom, validTo } = new X509Certificate(certificates[0]);
-  if (time > new Date(validTo)) throw new CredentialError(`The certificate expired on ${validTo}. Renew it.`);
-  if (time < new Date(validFrom)) throw new CredentialError(`The certificate is not valid until ${validFrom}.`);
+  return (time) => {
+    if (time > new Date(validTo)) throw new CredentialError(`The certificate expired on ${validTo}. Renew it.`);
+    if (time < new Date(validFrom)) throw new CredentialError(`The certificate is not valid until ${validFrom}.`);
+  };
 }
 
 /** The common name on the certificate, or its whole subject if it has none. */

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 import { Tinypool } from "tinypool";
 import { err, type Result } from "../result.js";
-import { checkValidity, type Credential } from "./credential.js";
+import { type Credential, validityCheck } from "./credential.js";
 import { limits } from "./limits.js";
 import { type Refusal, tooComplex } from "./refusal.js";
 import type { SealContent, Sealed } from "./seal.js";
@@ -19,7 +19,7 @@ export interface SealPoolOptions {
 /** Seals in worker threads. A file that takes too long or too much memory costs its own thread, and is refused. */
 export class SealPool {
   readonly threads: number;
-  readonly #credential: Credential | undefined;
+  readonly #checkValidity: ((time: Date) => void) | undefined;
   readonly #timeMs: number;
   readonly #pool: Tinypool;
   /** Jobs wait here and not in the pool, so that waiting does not count against their time. */
@@ -28,7 +28,7 @@ export class SealPool {
   constructor(options: SealPoolOptions = {}) {
     const { credential, threads = availableParallelism(), timeMs = limits.timeMs, heapMb = limits.heapMb } = options;
     this.threads = threads;
-    this.#credential = credential;
+    this.#checkValidity = credential && validityCheck(credential);
     this.#timeMs = timeMs;
     this.#turn = pLimit(threads);
     this.#pool = new Tinypool({
@@ -52,7 +52,7 @@ export class SealPool {
   }
 
   async seal(original: Uint8Array, content: SealContent, signal?: AbortSignal): Promise<Result<Sealed, Refusal>> {
-    if (this.#credential) checkValidity(this.#credential, content.signature.time);
+    this.#checkValidity?.(content.signature.time);
     return this.#run("seal", { original, content }, signal);
   }
 

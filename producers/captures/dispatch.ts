@@ -6,11 +6,12 @@ import type { Caller } from "../../records/directory/keys.js";
 import type { Review } from "./review.js";
 
 /** The operation that holds an external id: one that failed or was cancelled has given it back. */
-export const holderOfExternalId = (tx: Tx, externalId: string): Promise<Rows.Operation | undefined> =>
-  tx.$queryRaw<{ token: string }[]>`
-    SELECT token::text FROM operations WHERE external_id = ${externalId} AND state NOT IN ('failed', 'cancelled')`.then(
-    async ([held]) => (held && (await tx.operation.findFirst({ where: held }))) ?? undefined,
-  );
+export async function holderOfExternalId(tx: Tx, externalId: string): Promise<Rows.Operation | null> {
+  // Raw, because only a condition that is spelt out can use the partial index.
+  const [held] = await tx.$queryRaw<{ token: string }[]>`
+    SELECT token::text FROM operations WHERE external_id = ${externalId} AND state NOT IN ('failed', 'cancelled')`;
+  return held ? tx.operation.findFirst({ where: held }) : null;
+}
 
 /** Writes the operation and its event together. Undefined if a concurrent request took the external id first. */
 export async function dispatchCapture(
@@ -36,8 +37,13 @@ export async function dispatchCapture(
     history,
     createdAt,
   };
-  const { count } = await tx.operation.createMany({ data: row, skipDuplicates: true });
-  if (count === 0) return undefined;
+  const inserted = await tx.$executeRaw`
+    INSERT INTO operations
+      (tenant_id, token, type, state, requester_id, external_id, upload_key, original_sha256, input, history, created_at)
+    VALUES (${tenantId}, ${token}::uuid, ${row.type}, ${row.state}, ${userId}, ${externalId}, ${upload.key}, ${upload.sha256},
+      ${JSON.stringify(input)}::jsonb, ${JSON.stringify(history)}::jsonb, ${createdAt})
+    ON CONFLICT DO NOTHING`;
+  if (inserted === 0) return undefined;
   await publish(tx, bulk ? topics.captureRequestedBulk : topics.captureRequested, tenantId, token, { token });
   return { ...row, result: null, error: null };
 }

@@ -57,46 +57,57 @@ export async function installPrograms(servers: ServiceName[], signal: AbortSigna
     );
   }
 
-  /** A folder counts only once marked, so an interrupted install starts again. */
-  async function install(target: string, make: () => Promise<void>): Promise<void> {
-    const mark = join(target, ".installed");
-    if (existsSync(mark)) return;
-    const work = async (): Promise<void> => {
-      if (existsSync(mark)) return;
-      rmSync(target, { recursive: true, force: true });
-      await make();
-      writeFileSync(mark, "");
-    };
-    await withLock(downloads, work, signal);
-  }
   const job = (target: string, onLine: MavenJob["onLine"]): MavenJob => {
     return { conda, repository: join(downloads, "maven"), target, signal, onLine };
   };
 
-  await install(conda, async () => {
+  await installFromConda(conda, CONDA_PACKAGES, "PostgreSQL, MinIO, OpenSearch, Valkey, Mailpit and Java", signal);
+  if (servers.includes("kafka")) {
+    await install(kafka, signal, () =>
+      step("Installing Kafka", (onLine) => copyWithDependencies(KAFKA, job(kafka, onLine))),
+    );
+  }
+  if (servers.includes("registry")) {
+    await install(registry, signal, () =>
+      step("Installing Apicurio Registry", (onLine) => unpack(REGISTRY, job(registry, onLine))),
+    );
+  }
+}
+
+export function installFromConda(
+  prefix: string,
+  packages: string[],
+  title: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const downloads = downloadsFolder();
+  return install(prefix, signal, async () => {
     const installer = await condaInstaller(downloads, signal);
     const env = { ...process.env, CONDA_PKGS_DIRS: join(downloads, "packages") };
     const args = [
       "create",
       "--yes",
       "--prefix",
-      conda,
+      prefix,
       "--override-channels",
       "--channel",
       "conda-forge",
-      ...CONDA_PACKAGES,
+      ...packages,
     ];
     if (basename(installer).startsWith("micromamba")) args.push("--root-prefix", join(downloads, "mamba"));
-    await step("Installing PostgreSQL, MinIO, OpenSearch, Valkey, Mailpit and Java", (onLine) =>
-      runProgram(installer, args, { env, signal, onLine }),
-    );
+    await step(`Installing ${title}`, (onLine) => runProgram(installer, args, { env, signal, onLine }));
   });
-  if (servers.includes("kafka")) {
-    await install(kafka, () => step("Installing Kafka", (onLine) => copyWithDependencies(KAFKA, job(kafka, onLine))));
-  }
-  if (servers.includes("registry")) {
-    await install(registry, () =>
-      step("Installing Apicurio Registry", (onLine) => unpack(REGISTRY, job(registry, onLine))),
-    );
-  }
+}
+
+/** A folder counts only once marked, so an interrupted install starts again. */
+async function install(target: string, signal: AbortSignal, make: () => Promise<void>): Promise<void> {
+  const mark = join(target, ".installed");
+  if (existsSync(mark)) return;
+  const work = async (): Promise<void> => {
+    if (existsSync(mark)) return;
+    rmSync(target, { recursive: true, force: true });
+    await make();
+    writeFileSync(mark, "");
+  };
+  await withLock(downloadsFolder(), work, signal);
 }

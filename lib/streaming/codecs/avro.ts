@@ -55,7 +55,7 @@ export function avroCodec<Value>(registry: Registry, type?: avsc.Type, schemaId?
 
 function readerOf<Value>(type: avsc.Type, resolver?: avsc.Resolver): Reader<Value> {
   return (bytes) => {
-    const { value, offset } = type.decode(bytes, PREFIX_BYTES, resolver) as { value: Value; offset: number };
+    const { value, offset } = type.decode(bytes, PREFIX_BYTES, resolver);
     if (offset !== bytes.length) throw new Error("The value's length does not match its Avro schema.");
     return value;
   };

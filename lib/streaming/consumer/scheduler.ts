@@ -11,7 +11,7 @@ export interface Runnable {
 /** Every group's scheduler in this process, because a crash takes them all. */
 const schedulers = new Set<Scheduler>();
 /** The scheduler that is running a suspect, or waiting for the others' attempts to end so that it can. */
-let exclusive: Scheduler | undefined;
+const exclusive: { holder?: Scheduler } = {};
 
 /** Gives a group's lanes turns, `concurrency` at a time. In an outage it lets one through now and then, as a probe. */
 export class Scheduler {
@@ -29,7 +29,7 @@ export class Scheduler {
 
   /** Whether a lane that became ready now would start at once. */
   get hasRoom(): boolean {
-    return this.#running < this.#concurrency && !this.#paused && !this.#outage && !exclusive;
+    return this.#running < this.#concurrency && !this.#paused && !this.#outage && !exclusive.holder;
   }
 
   get inOutage(): boolean {
@@ -63,7 +63,7 @@ export class Scheduler {
     if (this.#running > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
     this.endOutage();
     schedulers.delete(this);
-    if (exclusive === this) this.#share();
+    if (exclusive.holder === this) this.#share();
   }
 
   #waitToProbe(): void {
@@ -79,19 +79,19 @@ export class Scheduler {
     while (this.#running < this.#concurrency) {
       const lane = this.#ready.peek();
       if (!lane || this.#paused || this.#outage?.timer) {
-        if (exclusive === this && this.#running === 0) this.#share();
+        if (exclusive.holder === this && this.#running === 0) this.#share();
         return;
       }
-      if (exclusive && exclusive !== this) return;
+      if (exclusive.holder && exclusive.holder !== this) return;
       const { alone } = lane;
-      if (alone) exclusive = this;
-      if (exclusive && [...schedulers].some((scheduler) => scheduler.#running > 0)) return;
+      if (alone) exclusive.holder = this;
+      if (exclusive.holder && [...schedulers].some((scheduler) => scheduler.#running > 0)) return;
 
       this.#ready.dequeue();
       this.#running++;
       const attempt = lane.step();
       if (attempt) {
-        void attempt.then(exclusive ? this.#endedAlone : this.#ended);
+        void attempt.then(exclusive.holder ? this.#endedAlone : this.#ended);
         this.#waitToProbe();
       } else this.#running--;
     }
@@ -99,7 +99,7 @@ export class Scheduler {
 
   readonly #ended = (): void => {
     if (--this.#running === 0) this.#onIdle?.();
-    (exclusive ?? this).#fill();
+    (exclusive.holder ?? this).#fill();
   };
 
   readonly #endedAlone = (): void => {
@@ -109,7 +109,7 @@ export class Scheduler {
 
   /** The others go first, so that a run of suspects does not shut them out. */
   #share(): void {
-    exclusive = undefined;
+    exclusive.holder = undefined;
     for (const scheduler of schedulers) if (scheduler !== this) scheduler.#fill();
     this.#fill();
   }

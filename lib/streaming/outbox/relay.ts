@@ -8,6 +8,8 @@ import { MAX_EVENT_BYTES } from "./outbox.js";
 
 const BATCH_ROWS = 2_000;
 const POLL_MS = 250;
+/** A batch costs about the same whatever it holds, so once events come several at a time it pays to let more gather. */
+const LINGER_MS = 20;
 /** How long a relay that froze in the middle of a batch keeps its topic from the others. */
 const FROZEN_MS = 15_000;
 /** Each batch in flight holds a database connection. */
@@ -82,7 +84,9 @@ export class Relay<Tx> implements Running {
     let failures = 0;
     while (this.#woken.delete(topic) && !this.#stop.signal.aborted) {
       try {
-        if (await this.#turn(() => this.#sendBatch(topic))) this.#woken.add(topic);
+        const { rows, large } = await this.#turn(() => this.#sendBatch(topic));
+        if (large) this.#woken.add(topic);
+        else if (rows > 1) await pause(LINGER_MS, this.#stop.signal);
         if (failures > 0) logger.info({ topic }, "The relay is sending again");
         failures = 0;
       } catch (error) {
@@ -94,8 +98,8 @@ export class Relay<Tx> implements Running {
     this.#draining.delete(topic);
   }
 
-  /** Resolves to whether the batch was so large that more rows are likely. */
-  #sendBatch(topic: string): Promise<boolean> {
+  /** After a large batch, more rows are likely. */
+  #sendBatch(topic: string): Promise<{ rows: number; large: boolean }> {
     const { database } = this.#core;
     return database.transaction(async (tx) => {
       const rows = await database.query<TakenRow>(
@@ -103,14 +107,14 @@ export class Relay<Tx> implements Running {
         [topic, BATCH_ROWS, MAX_EVENT_BYTES, FROZEN_MS],
         tx,
       );
-      if (rows.length === 0) return false;
+      if (rows.length === 0) return { rows: 0, large: false };
       let bytes = 0;
       const records = rows.map(({ key, value, headers }) => {
         bytes += (key?.length ?? 0) + (value?.length ?? 0) + headers.length;
         return { key: asBuffer(key), value: asBuffer(value), headers: unpackHeaders(headers) };
       });
       await this.#producer.send(topic, records);
-      return rows.length === BATCH_ROWS || bytes > MAX_EVENT_BYTES / 10;
+      return { rows: rows.length, large: rows.length === BATCH_ROWS || bytes > MAX_EVENT_BYTES / 10 };
     });
   }
 }

@@ -1,4 +1,8 @@
--- An operation with all the names that its metadata page shows, in one round trip. $1 token
+-- Marks a capture as processing, and reads it with all the names that its metadata page shows, in one round trip.
+-- $1 token, $2 the step for its history
+WITH started AS (
+  UPDATE operations SET state = 'processing', history = history || $2::text::jsonb WHERE token = $1::uuid AND state = 'queued'
+)
 SELECT
   o.state, o.input, o.requester_id AS "capturerId", o.external_id AS "externalId", o.upload_key AS "uploadKey",
   o.original_sha256 AS "originalSha256", o.created_at AS "requestedAt",

@@ -1,0 +1,99 @@
+import { createHash, randomBytes } from "node:crypto";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { LacreClient } from "lacre/client";
+import pg from "pg";
+import { afterAll, inject } from "vitest";
+import { cliFor, temporaryFolder } from "./cli.js";
+
+export const { home, env, tools } = inject("stack");
+export const lacre = cliFor(home);
+
+export const scratch = temporaryFolder();
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+export const unique = (prefix) => `${prefix}-${randomBytes(4).toString("hex")}`;
+export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
+
+export function scratchFile(contents, name = unique("file")) {
+  const path = join(scratch, name);
+  writeFileSync(path, contents);
+  return path;
+}
+
+export async function queryAt(url, text, values = []) {
+  const client = new pg.Client({ connectionString: url });
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** As the superuser, who sees every tenant. */
+export const sql = (text, values = []) => queryAt(env.LACRE_ADMIN_DATABASE_URL, text, values);
+
+export const pidOf = async (service) => (await lacre.json(["status"])).services[service].pid;
+
+export async function http(method, path, { key, body, headers } = {}) {
+  const response = await fetch(env.LACRE_URL + path, {
+    method,
+    redirect: "manual",
+    headers: {
+      ...(key && { Authorization: `Bearer ${key}` }),
+      ...(body && { "Content-Type": "application/json" }),
+      ...headers,
+    },
+    body: typeof body === "string" ? body : body && JSON.stringify(body),
+  });
+  const text = await response.text();
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+}
+
+function userWith(key) {
+  const client = new LacreClient({ url: env.LACRE_URL, apiKey: key });
+  const dispatch = async (file, fields = {}) =>
+    client.capture({ name: "Memorando", uploadId: await client.upload(file), ...fields });
+  const capture = async (file, fields = {}) => client.waitFor((await dispatch(file, fields)).token);
+  return {
+    key,
+    client,
+    dispatch,
+    capture,
+    captured: async (file, fields = {}) => client.document((await capture(file, fields)).result.documentId),
+    get: (path) => http("GET", path, { key }),
+    post: (path, body, headers = {}) => http("POST", path, { key, body, headers }),
+  };
+}
+
+export const tenantText = (slug) => readFileSync("test/support/tenant.yaml", "utf8").replace("SLUG", slug);
+
+/** A tenant of its own for a test, with keys for the users named. */
+export async function newTenant(...userIds) {
+  const slug = unique("test");
+  await lacre.ok(["tenant", "apply", scratchFile(tenantText(slug))]);
+  const users = userIds.map(async (id) => {
+    return [id, userWith((await lacre.ok(["key", "create", "--tenant", slug, "--user", id])).trim())];
+  });
+  return { slug, ...Object.fromEntries(await Promise.all(users)) };
+}
+
+/** Posts a file with an upload's form, as a browser would. */
+export function postForm({ url, fields }, bytes) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) form.append(name, value);
+  form.append("file", new Blob([bytes]));
+  return fetch(url, { method: "POST", body: form });
+}
+
+/** Runs `work` while some services are stopped. */
+export async function whileDown(services, work) {
+  await lacre.ok(["down", ...services]);
+  try {
+    return await work();
+  } finally {
+    await lacre.ok(["up", "--detach", ...services]);
+  }
+}
