@@ -20,6 +20,7 @@ classes:
 test.each([
   ["Windows line ends", CLEAN.replaceAll("\n", "\r\n")],
   ["accents as macOS composes them", CLEAN.normalize("NFD")],
+  ["no-break spaces", CLEAN.replace("Vila São", "Vila\u00a0São")],
   ["codes that look like numbers, unquoted", CLEAN.replaceAll('"', "")],
   ["other spellings of true and false", CLEAN.replace("false", "No").replace("true", "TRUE")],
   ["choices in another case", `${CLEAN}locale: PT_br\ndefaultAccess: Organization\n`],

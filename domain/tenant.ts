@@ -29,7 +29,10 @@ const id = z
   .string()
   .normalize("NFC")
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}._@+-]{0,127}$/u, "Must be up to 128 letters, digits and . _ @ + -, with no spaces.");
-const name = line(300).normalize("NFC");
+// Text pasted from a word processor brings no-break spaces that nobody can see.
+const name = line(300)
+  .normalize("NFC")
+  .overwrite((text) => text.replace(/\s+/g, " "));
 const active = flag(true);
 
 const Role = z.strictObject({ id, title: name, unit: id, canCapture: flag(true), active });
