@@ -55,9 +55,9 @@ export function avroCodec<Value>(registry: Registry, type?: avsc.Type, schemaId?
 
 function readerOf<Value>(type: avsc.Type, resolver?: avsc.Resolver): Reader<Value> {
   return (bytes) => {
-    const { value, offset }: { value: unknown; offset: number } = type.decode(bytes, PREFIX_BYTES, resolver);
-    if (offset !== bytes.length) throw new Error("The value's length does not match its Avro schema.");
-    return value as Value;
+    const decoded = type.decode(bytes, PREFIX_BYTES, resolver);
+    if (decoded.offset !== bytes.length) throw new Error("The value's length does not match its Avro schema.");
+    return decoded.value as Value;
   };
 }
 
