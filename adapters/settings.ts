@@ -24,11 +24,26 @@ const Settings = z.object({
     .transform((list) => list.split(",").map((broker) => broker.trim()))
     .refine((brokers) => brokers.every((broker) => /^[^\s/]+:\d+$/.test(broker)), "must be host:port, comma-separated")
     .optional(),
+  LACRE_KAFKA_TLS: z.stringbool({ error: "must be true or false" }).optional(),
+  LACRE_KAFKA_CA: z.string().optional(),
+  LACRE_KAFKA_CERT: z.string().optional(),
+  LACRE_KAFKA_KEY: z.string().optional(),
+  LACRE_KAFKA_SASL_MECHANISM: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["plain", "scram-sha-256", "scram-sha-512"], "must be plain, scram-sha-256 or scram-sha-512"))
+    .optional(),
+  LACRE_KAFKA_SASL_USERNAME: z.string().optional(),
+  LACRE_KAFKA_SASL_PASSWORD: z.string().optional(),
   LACRE_REGISTRY_URL: url(HTTP, "http://host:8081"),
   LACRE_S3_URL: url(HTTP, "https://key:secret@host:9000"),
   LACRE_S3_PUBLIC_URL: url(HTTP, "https://files.example.org"),
   LACRE_SIGNING_P12: z.string().optional(),
   LACRE_SIGNING_P12_PASSWORD: z.string().default(""),
+  LACRE_POST_AUTHORIZATION: z
+    .string()
+    .regex(/^[\x20-\x7e]+$/, "must be printable ASCII")
+    .optional(),
   LACRE_SEAL_THREADS: wholeNumber(1, 256),
   LACRE_LOG_LEVEL: z.enum(["debug", "info", "warn", "error"], "must be debug, info, warn or error").default("info"),
 });
@@ -38,7 +53,7 @@ export type Settings = z.infer<typeof Settings>;
 export type Environment = Record<string, string | undefined>;
 
 /** The settings are wrong or incomplete. The message names each, and never quotes a value, which may hold a password. */
-class SettingsError extends Error {}
+export class SettingsError extends Error {}
 
 /** A variable that is set but empty counts as unset. */
 export function readSettings(environment: Environment): Settings {

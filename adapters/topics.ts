@@ -1,20 +1,40 @@
 import { readFile } from "node:fs/promises";
-import { connect, prismaDatabase, type Streaming, type Topic, type TopicOptions } from "../lib/streaming/index.js";
-import { catalogue, eventKey, type Events, TENANT_HEADER } from "../schemas/catalogue.js";
+import { Registry } from "../lib/streaming/codecs/registry.js";
+import { DeadLetters } from "../lib/streaming/dead-letters/dead-letters.js";
+import {
+  connect,
+  type KafkaOptions,
+  prismaDatabase,
+  type Streaming,
+  TENANT_HEADER,
+  type Topic,
+  type TopicOptions,
+} from "../lib/streaming/index.js";
+import { catalogue, eventKey, type Events } from "../schemas/catalogue.js";
 import type { Database, Tx } from "./database.js";
+import { kafkaSettings } from "./kafka.js";
 import type { Log } from "./log.js";
 import { required, type Settings } from "./settings.js";
 
 export type Topics = { [Name in keyof Events]: Topic<Events[Name], Tx> };
 
-export const kafkaSettings = (settings: Settings): { brokers: string[]; registryUrl: string } => ({
-  brokers: required(settings, "LACRE_KAFKA_BROKERS"),
+export const streamingSettings = (settings: Settings): KafkaOptions & { registryUrl: string } => ({
+  ...kafkaSettings(settings),
   registryUrl: required(settings, "LACRE_REGISTRY_URL"),
 });
 
 /** Services create no topic or schema: `lacre migrate` does. */
 export const openStreaming = (settings: Settings, { prisma, pool }: Database, logger: Log): Promise<Streaming<Tx>> =>
-  connect<Tx>({ ...kafkaSettings(settings), database: prismaDatabase<Tx>(prisma, { pool }), provision: false, logger });
+  connect<Tx>({
+    ...streamingSettings(settings),
+    database: prismaDatabase<Tx>(prisma, { pool }),
+    provision: false,
+    logger,
+  });
+
+/** Needs no broker. */
+export const openDeadLetters = ({ LACRE_REGISTRY_URL }: Settings, { prisma }: Database): DeadLetters<Tx> =>
+  new DeadLetters(prismaDatabase<Tx>(prisma), LACRE_REGISTRY_URL ? new Registry(LACRE_REGISTRY_URL) : undefined);
 
 export async function topicOptions(name: keyof Events): Promise<TopicOptions> {
   const { schema, ...layout } = catalogue[name];

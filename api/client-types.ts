@@ -3,6 +3,9 @@ import type { z } from "zod";
 import type * as Client from "../lib/client/index.js";
 import type { DryRun } from "./captures/create-capture.js";
 import type { CaptureRequest } from "./captures/request.js";
+import type { CauseSummary, DeadLetterDetail } from "./dead-letters/shapes.js";
+import type { Role, RoleRequest } from "./directory/roles.js";
+import type { User, UserRequest } from "./directory/users.js";
 import type { Document } from "./documents/document.js";
 import type { Operation } from "./operations/operation.js";
 import type { Upload } from "./uploads/create-upload.js";
@@ -18,4 +21,10 @@ export type Agreement = [
   Fits<keyof Operation, keyof Client.Operation>,
   Fits<Document, Client.Document>,
   Fits<keyof Document, keyof Client.Document>,
+  Fits<Client.UserRequest, z.input<typeof UserRequest>>,
+  Fits<z.infer<typeof User>, Client.User>,
+  Fits<Client.RoleRequest, z.input<typeof RoleRequest>>,
+  Fits<z.infer<typeof Role>, Client.Role>,
+  Fits<keyof z.infer<typeof DeadLetterDetail>, keyof Client.DeadLetterDetail>,
+  Fits<keyof z.infer<typeof CauseSummary>, keyof Client.CauseSummary>,
 ];

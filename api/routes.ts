@@ -1,4 +1,8 @@
 import { createCapture } from "./captures/create-capture.js";
+import { discardDeadLetters, redriveDeadLetters } from "./dead-letters/decide.js";
+import { deadLetterStats, listDeadLetters, showDeadLetter } from "./dead-letters/inspect.js";
+import { deactivateRole, getRole, putRole } from "./directory/roles.js";
+import { deactivateUser, getUser, putUser } from "./directory/users.js";
 import { downloadDocument } from "./documents/download.js";
 import { getDocument } from "./documents/get-document.js";
 import { listDocuments } from "./documents/list-documents.js";
@@ -9,7 +13,16 @@ import { checkDocument, downloadPublicDocument, showCheckPage } from "./public/c
 import type { DispatchServices, QueryServices } from "./services.js";
 import { createUpload } from "./uploads/create-upload.js";
 
-export const dispatchRoutes: Route<DispatchServices>[] = [createUpload, createCapture];
+export const dispatchRoutes: Route<DispatchServices>[] = [
+  createUpload,
+  createCapture,
+  putUser,
+  deactivateUser,
+  putRole,
+  deactivateRole,
+  redriveDeadLetters,
+  discardDeadLetters,
+];
 
 export const queryRoutes: Route<QueryServices>[] = [
   getOperation,
@@ -20,4 +33,10 @@ export const queryRoutes: Route<QueryServices>[] = [
   checkDocument,
   downloadPublicDocument,
   showCheckPage,
+  getUser,
+  getRole,
+  listDeadLetters,
+  // Before the route whose id it would be taken for.
+  deadLetterStats,
+  showDeadLetter,
 ];

@@ -1,12 +1,14 @@
-import type { Database } from "../adapters/database.js";
+import type { Database, Tx } from "../adapters/database.js";
 import type { OperationSignals } from "../adapters/operation-signals.js";
 import type { Storage } from "../adapters/storage.js";
 import type { Topics } from "../adapters/topics.js";
+import type { DeadLetters } from "../lib/streaming/index.js";
 import type { Inspector } from "./captures/inspector.js";
 
 export interface Services {
   database: Database;
   storage: Storage;
+  deadLetters: DeadLetters<Tx>;
 }
 
 /** For the routes that start work. */

@@ -20,8 +20,16 @@ const FILE_PROBLEMS: Record<string, string> = {
 
 const HINTS: [RegExp, string][] = [
   [
+    /SASL \w+( \w+)? authentication|SASL mechanism|Connection error:.*(certificate|TLS|SSL)|Closed connection/,
+    "Check Kafka's settings: LACRE_KAFKA_TLS, LACRE_KAFKA_CA and LACRE_KAFKA_SASL_*.",
+  ],
+  [
     /ECONNREFUSED|reach database server|does not answer|not answering|Connection error/,
     "Start it, or for the local stack run: lacre up",
+  ],
+  [
+    /"lacre_streaming[\w.]*" does not exist/,
+    "Is LACRE_DATABASE_URL the application's database? If it is new, run: lacre migrate",
   ],
   [
     /role "lacre_\w+" does not exist|(relation|schema|table) .* does not exist|permission denied to set role/,

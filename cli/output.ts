@@ -23,3 +23,12 @@ export function table(rows: string[][]): string {
 }
 
 export const count = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+/** A value on one line of a table, cut to a width. */
+export function cell(value: string | number | null, width = 60): string {
+  const text = String(value ?? "-").replace(/\s+/g, " ");
+  return text.length > width ? `${text.slice(0, width - 1)}…` : text;
+}
+
+/** In this machine's zone, and spelt as `--since` takes it. */
+export const localTime = (time: Date): string => time.toLocaleString("sv-SE");

@@ -5,9 +5,10 @@ import { command, JSON_OPTION, lazily, oneOf, positiveInteger } from "./argument
 import { version } from "./package.js";
 import { ROLES } from "./role-names.js";
 import { SERVICE_NAMES } from "./stack/names.js";
+import { addStreamingCommands } from "./streaming/commands.js";
 
 export const program = new Command("lacre")
-  .description("Seal, find and prove documents.")
+  .description("Seal, find and prove documents; inspect and redrive Kafka's dead letters.")
   .version(version)
   .exitOverride()
   .showHelpAfterError("Add --help to see how to use it.")
@@ -50,6 +51,8 @@ command(
   .option("--concurrency <n>", "files in flight", positiveInteger, 8)
   .option(...JSON_OPTION)
   .action(lazily(async () => (await import("./commands/capture.js")).capture));
+
+addStreamingCommands(program.commandsGroup("Dead letters and consumer groups:"));
 
 program.commandsGroup("The local stack:");
 const SERVICES = ["[service...]", `any of ${SERVICE_NAMES.join(", ")} (default: all)`] as const;

@@ -31,7 +31,7 @@ export async function step<Value>(
   }
 }
 
-export function progressBar(title: string, total: number): Pick<SingleBar, "increment" | "stop"> {
+export function progressBar(title: string, total: number): Pick<SingleBar, "increment" | "update" | "stop"> {
   const bar = new SingleBar({
     format: `${title} {bar} {value}/{total} · {duration_formatted}`,
     barCompleteChar: "█",

@@ -3,7 +3,7 @@ import type { Log } from "../adapters/log.js";
 import { OperationSignals } from "../adapters/operation-signals.js";
 import { required, type Settings } from "../adapters/settings.js";
 import { Storage } from "../adapters/storage.js";
-import { openStreaming, openTopics } from "../adapters/topics.js";
+import { openDeadLetters, openStreaming, openTopics } from "../adapters/topics.js";
 import { Inspector } from "../api/captures/inspector.js";
 import { mountDocs } from "../api/docs/docs.js";
 import { type Mount, mountRoutes, startServer } from "../api/http/server.js";
@@ -71,15 +71,17 @@ export class Roles implements Running {
 
   async #dispatch(): Promise<void> {
     const [database, storage] = [await this.#database("dispatch"), await this.#storage()];
-    const topics = await openTopics(this.#keep(await openStreaming(this.#settings, database, this.#log)));
+    const streaming = this.#keep(await openStreaming(this.#settings, database, this.#log));
+    const [topics, { deadLetters }] = [await openTopics(streaming), streaming];
     const inspector = this.#keep(new Inspector(storage));
-    this.#mounts.push(mountRoutes(dispatchRoutes, { database, storage, topics, inspector }));
+    this.#mounts.push(mountRoutes(dispatchRoutes, { database, storage, deadLetters, topics, inspector }));
   }
 
   async #query(): Promise<void> {
     const [database, storage] = [await this.#database("query"), await this.#storage()];
     const signals = this.#keep(new OperationSignals(database.pool));
-    this.#mounts.push(mountRoutes(queryRoutes, { database, storage, signals }));
+    const deadLetters = openDeadLetters(this.#settings, database);
+    this.#mounts.push(mountRoutes(queryRoutes, { database, storage, deadLetters, signals }));
   }
 
   async #listen(port: number): Promise<void> {

@@ -17,4 +17,13 @@ export function currentSettings(): Settings {
   return readSettings({ ...local, ...given });
 }
 
+/** For commands that serve any application. The local registry would give other schemas for another cluster's ids. */
+export function applicationSettings(): Settings {
+  const [settings, given, home] = [currentSettings(), givenSettings(), currentHome()];
+  const config = readConfig(home);
+  const localBrokers = config && stackEnvironment(home, config).LACRE_KAFKA_BROKERS;
+  const isLocal = (given.LACRE_KAFKA_BROKERS ?? localBrokers) === localBrokers;
+  return isLocal ? settings : { ...settings, LACRE_REGISTRY_URL: given.LACRE_REGISTRY_URL };
+}
+
 const serverOf = (url = ""): string | undefined => URL.parse(url)?.host;

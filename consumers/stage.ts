@@ -1,7 +1,6 @@
 import { setTenant, type Tx } from "../adapters/database.js";
 import { isOutage } from "../adapters/outage.js";
-import { type Message, reject, unavailable } from "../lib/streaming/index.js";
-import { TENANT_HEADER } from "../schemas/catalogue.js";
+import { type Message, reject, TENANT_HEADER, unavailable } from "../lib/streaming/index.js";
 
 export interface StageMessage<Value> extends Pick<Message<Value, Tx>, "value" | "signal" | "transaction"> {
   tenantId: string;

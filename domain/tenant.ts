@@ -6,7 +6,8 @@ import { isTimeZone } from "./time.js";
 export const LOCALES = ["pt-BR", "en"] as const;
 export type Locale = (typeof LOCALES)[number];
 
-const PERMISSIONS = ["admin", "analyst", "auditor", "compliance", "operator"] as const;
+export const PERMISSIONS = ["admin", "analyst", "auditor", "compliance", "operator"] as const;
+export type Permission = (typeof PERMISSIONS)[number];
 
 /** The user that captures the documents which Lacre makes for itself. */
 const SYSTEM_USER = "system";
@@ -34,6 +35,11 @@ const name = line(300)
   .normalize("NFC")
   .overwrite((text) => text.replace(/\s+/g, " "));
 const active = flag(true);
+const userId = id.refine((typed) => typed !== SYSTEM_USER, `"${SYSTEM_USER}" is reserved for Lacre itself.`);
+const email = z.email({ pattern: z.regexes.unicodeEmail, error: "Must be an e-mail address." }).max(254);
+
+/** The same rules hold for what the directory's routes are sent. */
+export const directoryFields = { id, userId, name, email };
 
 const Role = z.strictObject({ id, title: name, unit: id, canCapture: flag(true), active });
 
@@ -64,9 +70,9 @@ export const TenantFile = z.strictObject({
   agencies: listOf(z.strictObject({ id, name, units: listOf(z.strictObject({ id, name, active })), active })),
   users: listOf(
     z.strictObject({
-      id: id.refine((userId) => userId !== SYSTEM_USER, `"${SYSTEM_USER}" is reserved for Lacre itself.`),
+      id: userId,
       name,
-      email: z.email({ pattern: z.regexes.unicodeEmail, error: "Must be an e-mail address." }).optional(),
+      email: email.optional(),
       permissions: listOf(oneOf(PERMISSIONS)),
       roles: listOf(Role),
       active,

@@ -26,8 +26,6 @@ export const catalogue: Record<keyof Events, CatalogueEntry> = {
   documentCaptured: { name: "document.captured", schema: schema("document-captured"), partitions: 4, groups: [] },
 };
 
-export const TENANT_HEADER = "lacre-tenant";
-
 /** Every key is the tenant's id, then the operation's token or the document's id. */
 export const eventKey = (tenantId: string, id: string): string => `${tenantId}/${id}`;
 

@@ -6,7 +6,7 @@ import { IdempotencyKey, MAX_BODY_KB } from "../http/serve-route.js";
 
 export function openApiDocument(routes: Route<never>[], version: string): object {
   const paths: ZodOpenApiPathsObject = {};
-  for (const route of routes) (paths[route.path] ??= {})[route.method === "GET" ? "get" : "post"] = operationOf(route);
+  for (const route of routes) (paths[route.path] ??= {})[route.method.toLowerCase() as "get"] = operationOf(route);
   return createDocument({
     openapi: "3.1.0",
     info: {
@@ -58,6 +58,7 @@ function problemsOf(route: Route<never>): Map<string, string> {
   const problems = new Map<string, string>();
   for (const source of [
     route.public ? {} : { 401: "`unauthenticated`", 422: "`validation_failed`" },
+    !route.public && route.permission ? { 403: `\`forbidden\`: needs the \`${route.permission}\` permission` } : {},
     route.body
       ? { 400: "`malformed_json`", 413: `\`body_too_large\`: over ${MAX_BODY_KB} kB`, 415: "`unsupported_media_type`" }
       : {},

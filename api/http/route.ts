@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Tx } from "../../adapters/database.js";
 import type { FieldError } from "../../domain/field-error.js";
+import type { Permission } from "../../domain/tenant.js";
 import type { Caller } from "../../records/directory/keys.js";
 
 export interface Reply {
@@ -40,7 +41,7 @@ export interface Request<
 }
 
 interface Description<Path, Query, Declared> {
-  method: "GET" | "POST";
+  method: "GET" | "POST" | "PUT" | "DELETE";
   /** Parameters go in braces. */
   path: Path;
   operationId: string;
@@ -59,6 +60,8 @@ interface Private<Services, Path, Query, Body, Declared extends Responses, Answe
   Declared
 > {
   public?: false;
+  /** The caller must have it. */
+  permission?: Permission;
   body?: z.ZodType<Body>;
   /** Given the well-formed fields of a malformed body, what else is wrong, so that one answer lists everything. */
   review?(fields: Partial<Body>, caller: Caller, services: Services): Promise<FieldError[]>;

@@ -32,6 +32,9 @@ export async function serveRoute<Given extends Services>(
   if (route.public) return route.handle({ params, query: queryOf(route, ctx) }, services);
 
   const caller = await callerOf(ctx, services);
+  if (route.permission && !caller.permissions.includes(route.permission)) {
+    throw new Problem(403, "forbidden", `This needs the ${route.permission} permission.`);
+  }
   const query = queryOf(route, ctx);
   const body = await bodyOf(route, ctx, caller, services);
   const handle = (commit: Request["commit"]): Promise<Reply> =>

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Database, Rows, Tx } from "../../adapters/database.js";
 import { isFinished, type State, STATES } from "../../domain/operation.js";
-import { troubledKeys } from "../../lib/streaming/dead-letters/dead-letters.js";
+import { troubledKeys } from "../../lib/streaming/dead-letters/troubled.js";
 import { prismaDatabase } from "../../lib/streaming/index.js";
 import { eventKey } from "../../schemas/catalogue.js";
 

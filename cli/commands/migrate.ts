@@ -2,7 +2,7 @@ import pg from "pg";
 import { SERVICES } from "../../adapters/database.js";
 import { required, type Settings } from "../../adapters/settings.js";
 import { Storage } from "../../adapters/storage.js";
-import { kafkaSettings, topicOptions } from "../../adapters/topics.js";
+import { streamingSettings, topicOptions } from "../../adapters/topics.js";
 import { applyMigrations } from "../../lib/streaming/database/migrate.js";
 import { connect, deadLetterTopic, pgDatabase } from "../../lib/streaming/index.js";
 import { catalogue, type Events } from "../../schemas/catalogue.js";
@@ -24,7 +24,7 @@ export async function migrateAll(settings: Settings): Promise<string[]> {
   const storage = new Storage(settings);
   const pool = new pg.Pool({ connectionString: owner.href, connectionTimeoutMillis: 10_000 });
   const database = pgDatabase(pool);
-  const streaming = await connect({ ...kafkaSettings(settings), database });
+  const streaming = await connect({ ...streamingSettings(settings), database });
   const turn = await pool.connect();
   try {
     // The registry and the broker do not take kindly to two identical requests at once either.

@@ -16,10 +16,12 @@ const ADDRESS_OF: Record<ServerName, string> = {
 /** These say where a command looks, not how the stack runs. */
 const NOT_FOR_THE_STACK = ["LACRE_HOME", "LACRE_DOWNLOADS", "LACRE_URL", "LACRE_API_KEY"];
 
+const FILE_SETTINGS = ["LACRE_SIGNING_P12", "LACRE_KAFKA_CA", "LACRE_KAFKA_CERT", "LACRE_KAFKA_KEY"];
+
 export function givenSettings(): Record<string, string> {
   const given: Record<string, string> = {};
   for (const [name, value] of Object.entries(process.env)) if (name.startsWith("LACRE_") && value) given[name] = value;
-  if (given.LACRE_SIGNING_P12) given.LACRE_SIGNING_P12 = resolve(given.LACRE_SIGNING_P12);
+  for (const name of FILE_SETTINGS) if (given[name]) given[name] = resolve(given[name]);
   return given;
 }
 

@@ -1,3 +1,12 @@
+import type { Role, RoleRequest, User, UserRequest } from "./directory-types.js";
+import type {
+  CauseSummary,
+  DeadLetter,
+  DeadLetterDetail,
+  DeadLetterFilter,
+  Discard,
+  Redrive,
+} from "./dead-letter-types.js";
 import { send } from "./transport.js";
 import type {
   CaptureRequest,
@@ -18,11 +27,16 @@ export interface ClientOptions {
 }
 
 interface Call {
+  /** Default: POST with a body, and GET without. */
+  method?: "PUT" | "DELETE";
   query?: object;
   body?: object;
   idempotencyKey?: string;
   signal?: AbortSignal;
 }
+
+const directoryPath = (kind: "users" | "roles", id: string): string =>
+  `/v1/directory/${kind}/${encodeURIComponent(id)}`;
 
 const AT_REST = new Set(["completed", "failed", "cancelled", "awaiting_signatures"]);
 
@@ -91,11 +105,57 @@ export class LacreClient {
     return new Uint8Array(await response.arrayBuffer());
   }
 
+  user(id: string): Promise<User> {
+    return this.#json(directoryPath("users", id), {});
+  }
+
+  /** Creates or replaces a user. Like every change to the directory, it needs the `admin` permission. */
+  putUser(id: string, user: UserRequest): Promise<User> {
+    return this.#json(directoryPath("users", id), { method: "PUT", body: user });
+  }
+
+  deactivateUser(id: string): Promise<User> {
+    return this.#json(directoryPath("users", id), { method: "DELETE" });
+  }
+
+  role(id: string): Promise<Role> {
+    return this.#json(directoryPath("roles", id), {});
+  }
+
+  putRole(id: string, role: RoleRequest): Promise<Role> {
+    return this.#json(directoryPath("roles", id), { method: "PUT", body: role });
+  }
+
+  deactivateRole(id: string): Promise<Role> {
+    return this.#json(directoryPath("roles", id), { method: "DELETE" });
+  }
+
+  /** Like all about dead letters, it needs the `operator` permission. */
+  deadLetters(filter: DeadLetterFilter & { limit?: number; cursor?: string } = {}): Promise<Page<DeadLetter>> {
+    return this.#json("/v1/dead-letters", { query: filter });
+  }
+
+  deadLetterStats(filter: DeadLetterFilter & { limit?: number } = {}): Promise<Page<CauseSummary>> {
+    return this.#json("/v1/dead-letters/stats", { query: filter });
+  }
+
+  deadLetter(id: string): Promise<DeadLetterDetail> {
+    return this.#json(`/v1/dead-letters/${encodeURIComponent(id)}`, {});
+  }
+
+  redrive({ dryRun, ...body }: Redrive): Promise<{ count: number }> {
+    return this.#json("/v1/dead-letters/redrive", { body, query: { dryRun }, idempotencyKey: crypto.randomUUID() });
+  }
+
+  discard({ dryRun, ...body }: Discard): Promise<{ count: number }> {
+    return this.#json("/v1/dead-letters/discard", { body, query: { dryRun }, idempotencyKey: crypto.randomUUID() });
+  }
+
   async #json<Answer>(path: string, call: Call): Promise<Answer> {
     return (await (await this.#send(path, call)).json()) as Answer;
   }
 
-  #send(path: string, { query = {}, body, idempotencyKey, signal }: Call): Promise<Response> {
+  #send(path: string, { method, query = {}, body, idempotencyKey, signal }: Call): Promise<Response> {
     const url = new URL(this.#base + path);
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
@@ -104,7 +164,7 @@ export class LacreClient {
     if (idempotencyKey) headers.set("Idempotency-Key", idempotencyKey);
     return send(
       url,
-      { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body), signal },
+      { method: method ?? (body ? "POST" : "GET"), headers, body: body && JSON.stringify(body), signal },
       this.#retries,
     );
   }

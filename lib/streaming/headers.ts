@@ -2,6 +2,9 @@ import avsc from "avsc";
 
 export const EVENT_ID_HEADER = "lacre-event-id";
 
+/** Dead letters can be filtered by it. */
+export const TENANT_HEADER = "lacre-tenant";
+
 /** Headers as Kafka carries them: bytes, and a name may repeat. */
 export type RawHeaders = Record<string, Buffer | Buffer[] | null | undefined>;
 
@@ -17,12 +20,15 @@ const stored = avsc.Type.forSchema({
   },
 });
 
-/** Headers as one value for the database. A null header is left out, because kafkajs cannot send one. */
+/** kafkajs cannot send a null header, and reads one named like `constructor` together with Object's own member. */
+const isValue = (value: unknown): value is string | Buffer => typeof value === "string" || Buffer.isBuffer(value);
+
+/** Headers as one value for the database. */
 export function packHeaders(headers: Record<string, string | RawHeaders[string]>): Buffer {
   const list: { name: string; value: Buffer }[] = [];
   for (const [name, values] of Object.entries(headers)) {
     for (const value of Array.isArray(values) ? values : [values]) {
-      if (value !== null && value !== undefined) list.push({ name, value: Buffer.from(value) });
+      if (isValue(value)) list.push({ name, value: Buffer.from(value) });
     }
   }
   return stored.toBuffer(list);
@@ -48,6 +54,25 @@ export function headersAsText(headers: RawHeaders): Record<string, string> {
     if (value) text[name] = value.toString();
   }
   return text;
+}
+
+/** The size of a record. */
+export function bytesOf({
+  key,
+  value,
+  headers,
+}: {
+  key: Buffer | null;
+  value: Buffer | null;
+  headers?: RawHeaders;
+}): number {
+  let bytes = (key?.length ?? 0) + (value?.length ?? 0);
+  for (const name in headers) {
+    const values = headers[name];
+    if (!Array.isArray(values)) bytes += name.length + (values?.length ?? 0);
+    else for (const each of values) bytes += name.length + (each?.length ?? 0);
+  }
+  return bytes;
 }
 
 /** `pg` reads bytea as a Buffer and Prisma as a plain Uint8Array. */

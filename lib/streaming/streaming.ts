@@ -7,10 +7,12 @@ import type { Database } from "./database/database.js";
 import { applyMigrations } from "./database/migrate.js";
 import { deadLetterTopic } from "./dead-letters/copy.js";
 import { DeadLetters } from "./dead-letters/dead-letters.js";
-import { createTopics, missingTopics } from "./kafka/admin.js";
+import { ForeignDeadLetters, type ForeignOptions } from "./foreign/topic.js";
+import { Groups } from "./groups.js";
+import { batchLimit, createTopics, missingTopics } from "./kafka/admin.js";
 import { createKafka, type KafkaOptions } from "./kafka/client.js";
 import { consoleLogger, type Logger } from "./logger.js";
-import { Outbox } from "./outbox/outbox.js";
+import { eventLimit, Outbox } from "./outbox/outbox.js";
 import { Relay } from "./outbox/relay.js";
 import { codecFor, outboxRowOf, type Topic, type TopicOptions } from "./topic.js";
 
@@ -31,6 +33,7 @@ export function connect<Tx>(options: ConnectOptions<Tx>): Promise<Streaming<Tx>>
 
 export class Streaming<Tx> {
   readonly deadLetters: DeadLetters<Tx>;
+  readonly groups: Groups<Tx>;
   readonly #core: Core<Tx>;
   readonly #registry: Registry | undefined;
   readonly #provision: boolean;
@@ -40,7 +43,13 @@ export class Streaming<Tx> {
     this.#core = { database, logger, kafka: createKafka(kafka), outbox: new Outbox(database) };
     this.#registry = registryUrl ? new Registry(registryUrl) : undefined;
     this.#provision = provision;
-    this.deadLetters = new DeadLetters(database);
+    this.deadLetters = new DeadLetters(database, this.#registry);
+    this.groups = new Groups(database, this.#core.kafka, logger);
+  }
+
+  /** Another framework's dead-letter topic. */
+  foreignDeadLetters(topic: string, options?: ForeignOptions): ForeignDeadLetters {
+    return new ForeignDeadLetters(this.#core.kafka, topic, options, this.#registry);
   }
 
   /** Creates or updates the library's tables, in the schema `lacre_streaming`. Safe to repeat and to run twice at once. */
@@ -55,12 +64,13 @@ export class Streaming<Tx> {
     }
     const codec = await codecFor<Value>(options, this.#registry, this.#provision);
     if (this.#provision) await createTopics(this.#core.kafka, [options]);
+    const maxBytes = eventLimit(this.#provision ? await batchLimit(this.#core.kafka, name) : undefined);
     const topic: Topic<Value, Tx> = {
       name,
       codec,
       publish: async (tx, events) => {
         if (!tx) throw new TypeError("publish needs the transaction that the events belong to.");
-        const rows = (Array.isArray(events) ? events : [events]).map((event) => outboxRowOf(event, codec));
+        const rows = (Array.isArray(events) ? events : [events]).map((event) => outboxRowOf(event, codec, maxBytes));
         await this.#core.outbox.add(tx, name, rows);
       },
       consume: (consumeOptions) => this.consume({ ...consumeOptions, topics: [topic] }),
@@ -68,9 +78,9 @@ export class Streaming<Tx> {
     return topic;
   }
 
-  /** Sends the outbox to Kafka. Resolves once running, and is safe in many processes. */
-  relay(): Promise<Running> {
-    return this.#start(new Relay(this.#core));
+  /** Sends the outbox, or only these topics of it, to Kafka. Resolves once running, and is safe in many processes. */
+  relay({ topics }: { topics?: string[] } = {}): Promise<Running> {
+    return this.#start(new Relay(this.#core, topics));
   }
 
   /** One group over several topics. `message.topic` tells them apart. */
@@ -90,8 +100,13 @@ export class Streaming<Tx> {
       const missing = await missingTopics(kafka, [...codecs.keys(), ...deadLetterTopics]);
       if (missing.length > 0) throw new Error(`Kafka does not have ${missing.join(" or ")}. Create it first.`);
     }
-    // Fails now, with the database's own words, if it is unreachable or was never migrated.
-    await database.query("SELECT 1 FROM lacre_streaming.partitions LIMIT 1");
+    for (const [topic, { encoding }] of codecs) {
+      await database.query(
+        `INSERT INTO lacre_streaming.subscriptions (group_name, topic, encoding) VALUES ($1, $2, $3::text::jsonb)
+         ON CONFLICT (group_name, topic) DO UPDATE SET encoding = excluded.encoding`,
+        [settings.group, topic, JSON.stringify(encoding)],
+      );
+    }
     return this.#start(new GroupMember(this.#core, settings));
   }
 

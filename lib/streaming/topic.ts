@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
-import { avroCodec, avroType } from "./codecs/avro.js";
-import { bytesCodec, type Codec, jsonCodec } from "./codecs/codec.js";
+import { autoCodec } from "./codecs/auto.js";
+import { avroCodec } from "./codecs/avro.js";
+import { avroType } from "./codecs/avro-type.js";
+import { bytesCodec, type Codec, type Encoding, jsonCodec } from "./codecs/codec.js";
 import type { Compatibility, Registry } from "./codecs/registry.js";
 import type { ConsumeOptions } from "./consumer/options.js";
 import type { Running } from "./core.js";
 import { EVENT_ID_HEADER, packHeaders } from "./headers.js";
 import type { TopicLayout } from "./kafka/admin.js";
-import { MAX_EVENT_BYTES, type OutboxRow, sizeOf } from "./outbox/outbox.js";
+import { type OutboxRow, sizeOf } from "./outbox/outbox.js";
 
 export interface TopicOptions extends TopicLayout {
-  /** Default "avro". */
-  format?: "avro" | "json" | "bytes";
+  /** Default "avro". With "auto", a value is `{avro}` where the registry can read it, and its bytes elsewhere. */
+  format?: Encoding["format"];
   /** An Avro schema, parsed or as JSON text. Without one, an Avro topic can only be read, each value as it was written. */
   schema?: object | string;
   /** The level that a new subject gets. Default "BACKWARD". */
@@ -42,19 +44,25 @@ export async function codecFor<Value>(
   const { name, format = "avro", compatibility = "BACKWARD" } = options;
   if (format === "json") return jsonCodec as Codec<Value>;
   if (format === "bytes") return bytesCodec as Codec<Value>;
-  if (format !== "avro") throw new TypeError('format must be "avro", "json" or "bytes".');
+  if (format === "auto") return autoCodec(registry) as Codec<Value>;
+  if (format !== "avro") throw new TypeError('format must be "avro", "json", "bytes" or "auto".');
   if (!registry) throw new Error(`${name} is an Avro topic, so connect needs a registryUrl.`);
   if (!options.schema) return avroCodec(registry);
 
   const schema: unknown = typeof options.schema === "string" ? JSON.parse(options.schema) : options.schema;
-  const type = avroType(schema);
+  // Names what is wrong with a schema more plainly than a registry does.
+  avroType(schema);
   const subject = `${name}-value`;
   const id = await (provision ? registry.register(subject, schema, compatibility) : registry.idOf(subject, schema));
   if (id === undefined) throw new Error(`The registry does not have this version of ${subject}. Register it first.`);
-  return avroCodec(registry, type, id);
+  return avroCodec(registry, schema, id);
 }
 
-export function outboxRowOf<Value>({ key, value, headers }: Event<Value>, codec: Codec<Value>): OutboxRow {
+export function outboxRowOf<Value>(
+  { key, value, headers }: Event<Value>,
+  codec: Codec<Value>,
+  maxBytes: number,
+): OutboxRow {
   if (typeof key !== "string") throw new TypeError("An event's key must be a string.");
   if (value === undefined) throw new TypeError("An event needs a value, or null for a tombstone.");
   const row = {
@@ -63,9 +71,9 @@ export function outboxRowOf<Value>({ key, value, headers }: Event<Value>, codec:
     headers: packHeaders({ ...headers, [EVENT_ID_HEADER]: randomUUID() }),
   };
   // Once committed, an event that the broker refuses would hold up its topic for ever.
-  if (sizeOf(row) > MAX_EVENT_BYTES) {
+  if (sizeOf(row) > maxBytes) {
     throw new RangeError(
-      `The event is too large: ${sizeOf(row)} bytes, over the limit of ${MAX_EVENT_BYTES}. Store the data and publish a reference.`,
+      `The event is too large: ${sizeOf(row)} bytes, over the limit of ${maxBytes}. Store the data and publish a reference.`,
     );
   }
   return row;

@@ -23,11 +23,16 @@ interface Table<Row> {
   updateMany(input: { where: { id: string }; data: Row }): Promise<unknown>;
 }
 
+/** Changes to a tenant's directory take turns, until the end of the transaction. */
+export async function lockDirectory(tx: Tx, tenantId: string): Promise<void> {
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${`directory ${tenantId}`}, 0))`;
+}
+
 /** Makes the directory agree with a tenant file. Rows that the file once had and now lacks are deactivated. */
 export async function applyTenant(tx: Tx, file: TenantFile, { dryRun = false } = {}): Promise<DirectoryChange[]> {
   const { slug: tenantId, name, locale, timeZone, defaultAccess } = file;
   const changes: DirectoryChange[] = [];
-  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${`apply ${tenantId}`}, 0))`;
+  await lockDirectory(tx, tenantId);
 
   const tenant = { id: tenantId, name, locale, timeZone, defaultAccess };
   const stored = await tx.tenant.findFirst();

@@ -1,6 +1,6 @@
 import { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
 import type { SchemaRegistryAPIClient } from "@kafkajs/confluent-schema-registry/dist/api/index.js";
-import type avsc from "avsc";
+import avsc from "avsc";
 
 export type Compatibility = `${"BACKWARD" | "FORWARD" | "FULL"}${"" | "_TRANSITIVE"}` | "NONE";
 
@@ -13,15 +13,16 @@ const statusOf = (error: unknown): number | undefined => (error as { status?: nu
 
 /** A Confluent-compatible schema registry. */
 export class Registry {
+  /** Its URL with no credentials. */
+  readonly address: string;
   readonly #client: SchemaRegistry;
   readonly #subjects: SchemaRegistryAPIClient["Subject"];
-  readonly #address: string;
 
   constructor(url: string) {
     const { origin, pathname, username, password } = new URL(url);
-    this.#address = origin + pathname.replace(/\/$/, "");
+    this.address = origin + pathname.replace(/\/$/, "");
     this.#client = new SchemaRegistry({
-      host: this.#address,
+      host: this.address,
       auth: username ? { username: decodeURIComponent(username), password: decodeURIComponent(password) } : undefined,
       retry: { retries: 0 },
       middlewares: [() => ({ request: (request) => request.enhance({ timeout: TIMEOUT_MS }) })],
@@ -30,9 +31,10 @@ export class Registry {
     this.#subjects = (this.#client as unknown as { api: SchemaRegistryAPIClient }).api.Subject;
   }
 
-  /** Undefined if the registry says that there is no such id. */
+  /** Undefined if the registry says that there is no such id, or that it is not an Avro schema's. */
   async schema(id: number): Promise<avsc.Type | undefined> {
-    return (await this.#ask(() => this.#client.getSchema(id))) as avsc.Type | undefined;
+    const schema: unknown = await this.#ask(() => this.#client.getSchema(id));
+    return avsc.Type.isType(schema) ? (schema as avsc.Type) : undefined;
   }
 
   /** Undefined if the subject has no such version. */
@@ -47,7 +49,7 @@ export class Registry {
     if (known !== undefined) return known;
     const isNew = !(await this.#ask(() => this.#subjects.latestVersion({ subject })));
     const reply = await this.#ask(() => this.#subjects.register({ subject, body: bodyOf(schema) }));
-    if (!reply) throw new RegistryUnavailable(`${this.#address} is not a schema registry. Is its path missing?`);
+    if (!reply) throw new RegistryUnavailable(`${this.address} is not a schema registry. Is its path missing?`);
     if (isNew) await this.#ask(() => this.#subjects.updateConfig({ subject, body: { compatibility } }));
     return reply.data<{ id: number }>().id;
   }
@@ -60,7 +62,7 @@ export class Registry {
       if (status === 404) return undefined;
       // A dropped connection surfaces as 400, so only these statuses, or none, are answers about the schema itself.
       if (status === undefined || status === 409 || status === 422) throw cause;
-      throw new RegistryUnavailable(`The schema registry at ${this.#address} is not answering`, { cause });
+      throw new RegistryUnavailable(`The schema registry at ${this.address} is not answering`, { cause });
     }
   }
 }

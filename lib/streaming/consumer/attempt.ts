@@ -1,5 +1,5 @@
 import { RegistryUnavailable } from "../codecs/registry.js";
-import { type Database, isDatabaseOutage } from "../database/database.js";
+import { type Database, isDatabaseOutage, WorkAbandoned } from "../database/database.js";
 import { headersAsText } from "../headers.js";
 import { describeError } from "../logger.js";
 import type { Delivery } from "./delivery.js";
@@ -28,6 +28,7 @@ export class Attempt<Tx> {
   #settle: (verdict: Verdict) => void = () => undefined;
   #abort: AbortController | undefined;
   #aborted: Error | undefined;
+  #abandonWork: ((error: WorkAbandoned) => void) | undefined;
   #ended = false;
   #transaction: Promise<unknown> | undefined;
   #outage: string | undefined;
@@ -49,6 +50,7 @@ export class Attempt<Tx> {
   abort(reason: Error): void {
     this.#aborted ??= reason;
     this.#abort?.abort(reason);
+    this.#abandonWork?.(new WorkAbandoned(reason.message));
     this.#settle({ kind: "failed", error: reason.message });
   }
 
@@ -117,7 +119,11 @@ export class Attempt<Tx> {
         claimedAt = Date.now();
         this.#checkLive();
         if (!claim?.first) return undefined;
-        const result = await work(tx);
+        // Work that never ends would otherwise keep its connection, and its locks from the next attempt.
+        const result = await new Promise<Result>((resolve, reject) => {
+          this.#abandonWork = reject;
+          Promise.resolve(work(tx)).then(resolve, reject);
+        });
         this.#checkLive();
         return result;
       });
@@ -143,6 +149,7 @@ class DeliveredMessage<Tx> implements Message<unknown, Tx> {
   readonly partition: number;
   readonly offset: number;
   readonly key: string | null;
+  readonly keyBytes: Buffer | null;
   readonly value: unknown;
   readonly headers: Record<string, string>;
   readonly attempt: number;
@@ -156,6 +163,7 @@ class DeliveredMessage<Tx> implements Message<unknown, Tx> {
     this.partition = partition;
     this.offset = delivery.offset;
     this.key = delivery.key?.toString() ?? null;
+    this.keyBytes = delivery.key;
     this.value = value;
     this.headers = headersAsText(delivery.headers);
     this.attempt = delivery.attempts + 1;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { EVENT_ID_HEADER, lastValue, type RawHeaders } from "../headers.js";
+import { EVENT_ID_HEADER, lastValue, type RawHeaders, TENANT_HEADER } from "../headers.js";
 import type { FetchedRecord, TopicPartition } from "../kafka/membership.js";
 
 /** A message on its way to the handler, from Kafka or from the parked table. */
@@ -35,7 +35,7 @@ export function deliveryOf(record: FetchedRecord, { topic, partition }: TopicPar
     // Records with no key have no order to keep, so each is a lane of its own.
     lane: ordered && key ? laneOfKey(key) : `#${offset}`,
     // The timestamp tells apart two records at one offset of a topic that was deleted and made again.
-    eventId: id?.length ? eventIdOf(id) : `${topic}/${partition}/${offset}/${timestamp}`,
+    eventId: id?.length ? indexable(id) : `${topic}/${partition}/${offset}/${timestamp}`,
     key,
     value,
     headers,
@@ -46,9 +46,12 @@ export function deliveryOf(record: FetchedRecord, { topic, partition }: TopicPar
   };
 }
 
-function eventIdOf(header: Buffer): string {
+export function tenantOf({ headers }: Delivery): string | undefined {
+  const header = lastValue(headers[TENANT_HEADER]);
+  return header && indexable(header);
+}
+
+function indexable(header: Buffer): string {
   const text = header.toString();
   return header.length > MAX_INDEXED_BYTES || /[\0\uFFFD]/.test(text) ? digest(header) : text;
 }
-
-export const bytesOf = ({ key, value }: Delivery): number => (key?.length ?? 0) + (value?.length ?? 0);

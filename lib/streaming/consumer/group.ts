@@ -1,36 +1,43 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { within } from "../backoff.js";
 import type { Core, Running } from "../core.js";
 import { Membership, type TopicPartition } from "../kafka/membership.js";
-import { Assignment, type GroupContext } from "./assignment.js";
+import { Assignment, type GroupContext, PATIENCE_MS, WIND_DOWN_MS } from "./assignment.js";
+import { CheckIn, type Owned } from "./check-in.js";
 import type { GroupSettings } from "./options.js";
-import type { Verdict } from "./outcome.js";
+import { Pruner } from "./pruner.js";
 import { Scheduler } from "./scheduler.js";
 
 const COMMIT_MS = 200;
 const POLL_MS = 500;
-/** How long stopping waits for each of the database and Kafka. What they miss is delivered again. */
-const STOP_PATIENCE_MS = 5_000;
 
 const nameOf = ({ topic, partition }: TopicPartition): string => `${topic} ${partition}`;
-
-const patiently = (work: Promise<unknown>): Promise<unknown> =>
-  Promise.race([work, sleep(STOP_PATIENCE_MS, undefined, { ref: false })]);
 
 /** This process's member of a consumer group. */
 export class GroupMember<Tx> implements Running {
   readonly #context: GroupContext<Tx>;
   readonly #assignments = new Map<string, Assignment<Tx>>();
+  readonly #leaving = new Set<Promise<void>>();
+  readonly #checkIn: CheckIn<Tx>;
+  readonly #pruner: Pruner<Tx>;
   #timers: NodeJS.Timeout[] = [];
   #confirming: Promise<unknown> | undefined;
   #committing: Promise<void> | undefined;
   #stopping: Promise<void> | undefined;
 
   constructor(core: Core<Tx>, settings: GroupSettings<Tx>) {
+    const scheduler = new Scheduler(settings.concurrency);
+    const owned = (): Owned[] =>
+      [...this.#assignments.values()].flatMap(({ owner, committed }) =>
+        owner ? { ...owner.ownership, committed } : [],
+      );
+    this.#checkIn = new CheckIn(core, settings.group, scheduler, owned);
+    this.#pruner = new Pruner(core, settings.group, owned);
     this.#context = {
       core,
       settings,
-      scheduler: new Scheduler(settings.concurrency),
-      onVerdict: (verdict) => this.#noteVerdict(verdict),
+      scheduler,
+      onVerdict: (verdict) => this.#checkIn.note(verdict),
+      partitionCount: () => this.#assignments.size,
       membership: new Membership(core.kafka, {
         group: settings.group,
         topics: [...settings.codecs.keys()],
@@ -49,10 +56,13 @@ export class GroupMember<Tx> implements Running {
       setInterval(() => this.#assignments.forEach(({ owner }) => owner?.sweep(performance.now())), sweepMs),
       setInterval(() => this.#assignments.forEach(({ owner }) => owner?.parking.poll()), POLL_MS),
       setInterval(() => void this.#commit(), COMMIT_MS),
+      setInterval(() => void this.#checkIn.run(), POLL_MS),
     ];
     try {
+      await this.#checkIn.run();
       await membership.start();
       await this.#confirming;
+      this.#pruner.start();
     } catch (error) {
       await this.stop();
       throw error;
@@ -65,19 +75,20 @@ export class GroupMember<Tx> implements Running {
 
   async #drain(): Promise<void> {
     const { scheduler, membership } = this.#context;
-    const assignments = (): Assignment<Tx>[] => [...this.#assignments.values()];
-    const flush = (): Promise<unknown> => Promise.all(assignments().map(async ({ owner }) => owner?.parking.flush()));
+    const onEach = (step: (assignment: Assignment<Tx>) => unknown): Promise<unknown> =>
+      Promise.all([...this.#assignments.values()].map(step));
     await scheduler.close();
-    await patiently(flush());
+    await onEach((assignment) => assignment.windDown(0));
     this.#timers.forEach(clearInterval);
-    await patiently(
-      this.#commit()
-        .then(() => this.#commit())
-        .then(flush),
+    // The first may be one that was already under way.
+    const committing = this.#commit().then(() => this.#commit());
+    await within(
+      PATIENCE_MS,
+      committing.then(() => onEach(({ owner }) => owner?.parking.flush())),
     );
-    await patiently(Promise.all(assignments().map((assignment) => assignment.release())));
+    await Promise.all([onEach((assignment) => assignment.release()), ...this.#leaving]);
     this.#assignments.clear();
-    await membership.stop();
+    await Promise.all([membership.stop(), within(PATIENCE_MS, this.#pruner.stop())]);
   }
 
   #assign(partitions: TopicPartition[]): void {
@@ -85,7 +96,9 @@ export class GroupMember<Tx> implements Running {
     for (const [name, assignment] of this.#assignments) {
       if (assigned.has(name)) continue;
       this.#assignments.delete(name);
-      void assignment.release();
+      const leaving = assignment.windDown(WIND_DOWN_MS).then(() => assignment.release());
+      this.#leaving.add(leaving);
+      void leaving.then(() => this.#leaving.delete(leaving));
     }
     if (this.#stopping) return;
     this.#confirming = Promise.all(
@@ -120,18 +133,6 @@ export class GroupMember<Tx> implements Running {
       if (assignment.owner !== owner) continue;
       assignment.committed = offset;
       owner.parking.committed(offset);
-    }
-  }
-
-  #noteVerdict(verdict: Verdict): void {
-    const { core, settings, scheduler } = this.#context;
-    if ((verdict.kind === "unavailable") === scheduler.inOutage) return;
-    if (verdict.kind === "unavailable") {
-      scheduler.beginOutage();
-      core.logger.warn({ group: settings.group, error: verdict.error }, "The group is paused by an outage");
-    } else {
-      scheduler.endOutage();
-      core.logger.info({ group: settings.group }, "The outage is over");
     }
   }
 }

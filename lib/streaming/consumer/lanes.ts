@@ -48,7 +48,7 @@ export class Lane implements Runnable {
   }
 
   step(): Promise<void> | undefined {
-    if (!this.head) return undefined;
+    if (!this.head || this.#lanes.halted) return undefined;
     this.running = true;
     return this.#lanes.deliver(this.head, this).then((again) => {
       this.running = false;
@@ -59,6 +59,7 @@ export class Lane implements Runnable {
       }
       if (this.head) this.#lanes.scheduler.add(this);
       else this.#lanes.byName.delete(this.#name);
+      this.#lanes.onStep?.();
     });
   }
 }
@@ -68,6 +69,8 @@ export class Lanes {
   readonly byName = new Map<string, Lane>();
   readonly scheduler: Scheduler;
   readonly deliver: Deliver;
+  halted = false;
+  onStep: (() => void) | undefined;
 
   constructor(scheduler: Scheduler, deliver: Deliver) {
     this.scheduler = scheduler;
@@ -80,6 +83,19 @@ export class Lanes {
     const lane = new Lane(delivery, this);
     this.byName.set(delivery.lane, lane);
     this.scheduler.add(lane);
+  }
+
+  /** Starts nothing more, and resolves when no lane is running. */
+  halt(): Promise<void> {
+    this.halted = true;
+    let running = [...this.byName.values()].filter((lane) => lane.running);
+    return new Promise((resolve) => {
+      this.onStep = () => {
+        running = running.filter((lane) => lane.running);
+        if (running.length === 0) resolve();
+      };
+      this.onStep();
+    });
   }
 
   /** Forgets every delivery. Those that are running end by themselves. */

@@ -4,6 +4,7 @@ export class Offsets {
   readonly #unfinished = new Map<number, number>();
   #next = 0;
   #bytes = 0;
+  #furthest = -1;
 
   /** False for a record that was already received: every rejoin fetches again from the committed offset. */
   receive(offset: number, bytes: number): boolean {
@@ -14,7 +15,13 @@ export class Offsets {
     return true;
   }
 
+  /** Passes over offsets that hold nothing to deliver, such as a transaction's marker and its aborted records. */
+  skipTo(next: number): void {
+    this.#next = Math.max(this.#next, next);
+  }
+
   finish(offset: number): void {
+    this.#furthest = Math.max(this.#furthest, offset);
     this.#bytes -= this.#unfinished.get(offset) ?? 0;
     this.#unfinished.delete(offset);
   }
@@ -22,6 +29,11 @@ export class Offsets {
   /** One past the last record received. */
   get next(): number {
     return this.#next;
+  }
+
+  /** The highest offset that has finished. */
+  get furthest(): number {
+    return this.#furthest;
   }
 
   get committable(): number {

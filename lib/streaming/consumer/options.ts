@@ -8,6 +8,8 @@ export interface Message<Value, Tx> {
   offset: number;
   /** Null only if another producer wrote none. */
   key: string | null;
+  /** For keys that are not text. */
+  keyBytes: Buffer | null;
   /** A tombstone's is null, whatever the type says. */
   value: Value;
   headers: Record<string, string>;

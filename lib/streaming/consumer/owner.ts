@@ -1,7 +1,9 @@
+import { within } from "../backoff.js";
 import type { Core } from "../core.js";
+import { bytesOf } from "../headers.js";
 import type { FetchedBatch } from "../kafka/membership.js";
 import { Attempt, type AttemptContext } from "./attempt.js";
-import { bytesOf, type Delivery, deliveryOf } from "./delivery.js";
+import { type Delivery, deliveryOf } from "./delivery.js";
 import { type Lane, Lanes } from "./lanes.js";
 import { Offsets } from "./offsets.js";
 import type { GroupSettings } from "./options.js";
@@ -11,9 +13,9 @@ import { Parking } from "./parking.js";
 import type { Scheduler } from "./scheduler.js";
 import { type Change, changeAfter, CRASHED } from "./setback.js";
 
-/** A partition stops fetching above either, and starts again below half of both. */
-const MAX_BUFFERED = 20_000;
-const MAX_BUFFERED_BYTES = 16 * 2 ** 20;
+/** A partition stops fetching above its share of either, and starts again below half of both. */
+const MAX_BUFFERED = 40_000;
+const MAX_BUFFERED_BYTES = 32 * 2 ** 20;
 
 /** A lane is parked in bulk when its head has held the committed offset this long… */
 const OLD_LANE_MS = 5_000;
@@ -28,6 +30,8 @@ export interface OwnerContext<Tx> {
   scheduler: Scheduler;
   /** Tells the group how each attempt ended, which is how it learns of an outage and of its end. */
   onVerdict(verdict: Verdict): void;
+  /** How many partitions share this consumer's memory. */
+  partitionCount(): number;
   setFull(full: boolean): void;
   onFenced(): void;
 }
@@ -43,6 +47,7 @@ export class Owner<Tx> {
   readonly #attempts = new Set<Attempt<Tx>>();
   /** Records below this offset were within reach of owners that kept dying. Undefined until the first batch says. */
   #suspectBelow: number | undefined;
+  readonly #handedOver: number;
   #full = false;
   #abandoned = false;
 
@@ -51,6 +56,7 @@ export class Owner<Tx> {
     const onFenced = (): void => context.onFenced();
     this.ownership = takeover.ownership;
     this.#context = context;
+    this.#handedOver = takeover.handedOver;
     this.#attemptContext = { database: core.database, settings, ownership: takeover.ownership, onFenced };
     this.#suspectBelow = takeover.crashes >= CRASHES_TO_SUSPECT ? undefined : 0;
     this.#lanes = new Lanes(scheduler, (delivery, lane) => this.#deliver(delivery, lane));
@@ -62,17 +68,19 @@ export class Owner<Tx> {
     this.parking.poll();
   }
 
-  receive({ messages, highWatermark }: FetchedBatch): void {
+  receive({ messages, first, next, highWatermark }: FetchedBatch): void {
+    if (this.#lanes.halted) return;
     const ordered = this.#context.settings.ordering === "key";
-    this.#suspectBelow ??= Math.min(Number(highWatermark), Number(messages[0]?.offset) + MAX_BUFFERED);
+    this.#suspectBelow ??= Math.min(highWatermark, first + MAX_BUFFERED);
     for (const record of messages) {
       const delivery = deliveryOf(record, this.ownership, ordered);
       if (!this.offsets.receive(delivery.offset, bytesOf(delivery))) continue;
       delivery.suspect = delivery.offset < this.#suspectBelow;
-      if (this.parking.hasSeen(delivery)) this.#finish(delivery);
+      if (delivery.offset < this.#handedOver || this.parking.hasSeen(delivery)) this.#finish(delivery);
       else if (delivery.suspect || this.parking.holds(delivery.lane)) this.parking.park(delivery, false);
       else this.#lanes.push(delivery);
     }
+    this.offsets.skipTo(next);
     if (!this.#full && this.#fill() >= 1) this.#context.setFull((this.#full = true));
   }
 
@@ -90,11 +98,30 @@ export class Owner<Tx> {
     }
   }
 
+  /**
+   * Lets what is running end, for up to `patienceMs`, and parks the messages that later ones have overtaken. All that
+   * is finished then lies below the committable offset, so the next owner repeats none of it.
+   */
+  async windDown(patienceMs: number): Promise<void> {
+    await within(patienceMs, this.#lanes.halt());
+    this.#abortAttempts();
+    await this.parking.flush();
+    const unfinished = [...this.#lanes.byName.values()].flatMap((lane) => [lane.head ?? [], lane.takeRest()].flat());
+    for (const delivery of unfinished) {
+      if (!delivery.parked && delivery.offset < this.offsets.furthest) this.parking.park(delivery, false);
+    }
+    await this.parking.flush();
+  }
+
   /** Drops everything in memory. What was not committed, the next owner does again. */
   abandon(): void {
-    this.#abandoned = true;
     this.#lanes.clear();
     this.parking.abandon();
+    this.#abortAttempts();
+  }
+
+  #abortAttempts(): void {
+    this.#abandoned = true;
     for (const attempt of this.#attempts) attempt.abort(new Error("The partition went to another consumer."));
   }
 
@@ -108,14 +135,14 @@ export class Owner<Tx> {
       // Spent beforehand, because a crash leaves no chance to say so afterwards.
       const starting: Change = { state: "due", attempts: delivery.attempts + 1, dueInMs: 0, running: true };
       await new Promise<void>((written) => this.parking.update(delivery, starting, written));
-      if (this.#abandoned) return false;
+      if (this.#abandoned) return true;
     }
 
     const attempt = new Attempt(this.#attemptContext, delivery);
     this.#attempts.add(attempt);
     const verdict = await attempt.run();
     this.#attempts.delete(attempt);
-    if (this.#abandoned) return false;
+    if (this.#abandoned) return true;
 
     this.#context.onVerdict(verdict);
     if (verdict.kind === "unavailable") return true;
@@ -124,6 +151,7 @@ export class Owner<Tx> {
       return false;
     }
     if (!delivery.parked) this.#parkLane(lane);
+    else if (verdict.kind !== "done") for (const follower of lane.takeRest()) this.parking.giveBack(follower);
     this.#record(delivery, changeAfter(delivery, verdict, settings.retry, Date.now()));
     return false;
   }
@@ -150,6 +178,7 @@ export class Owner<Tx> {
   }
 
   #fill(): number {
-    return Math.max(this.offsets.count / MAX_BUFFERED, this.offsets.bytes / MAX_BUFFERED_BYTES);
+    const { count, bytes } = this.offsets;
+    return this.#context.partitionCount() * Math.max(count / MAX_BUFFERED, bytes / MAX_BUFFERED_BYTES);
   }
 }

@@ -2,9 +2,10 @@ import { outageDelay, pause } from "../backoff.js";
 import type { Core } from "../core.js";
 import { causeOf } from "../dead-letters/cause.js";
 import { deadLetterCopy, deadLetterTopic } from "../dead-letters/copy.js";
-import { asBuffer, packHeaders, unpackHeaders } from "../headers.js";
+import { asBuffer, bytesOf, packHeaders, unpackHeaders } from "../headers.js";
 import { describeError } from "../logger.js";
-import { bytesOf, type Delivery } from "./delivery.js";
+import { type Delivery, tenantOf } from "./delivery.js";
+import { Leases } from "./leases.js";
 import { isFenced, type Ownership, type Takeover } from "./ownership.js";
 import { type Change, forgiven } from "./setback.js";
 
@@ -37,7 +38,7 @@ interface ParkedRow {
 const SETTLE = `
   SELECT "offset"::float8, lane, event_id, key, value, headers, state, attempts, suspect
   FROM lacre_streaming.settle($1::int, $2::int, $3::bigint, $4::bigint[], $5::int,
-    $6::text::jsonb, $7::bytea[], $8::bytea[], $9::bytea[], $10::text::jsonb) ORDER BY due_at, "offset"`;
+    $6::text::jsonb, $7::bytea[], $8::bytea[], $9::bytea[], $10::text::jsonb) ORDER BY 1`;
 
 const WRITE_ROWS = 2_000;
 const WRITE_BYTES = 8_000_000;
@@ -58,7 +59,7 @@ export class Parking<Tx> {
   /** Each lane's highest offset parked before this owner. Kafka replays those, and they must not come back. */
   readonly #replayed = new Map<string, number>();
   readonly #lastReplayed: number;
-  readonly #leased = new Set<number>();
+  readonly #leased = new Leases();
   #parks: Delivery[] = [];
   #updates: Update[] = [];
   #committed = 0;
@@ -100,7 +101,7 @@ export class Parking<Tx> {
   park(delivery: Delivery, leased: boolean): void {
     delivery.parked = true;
     this.#held.set(delivery.lane, (this.#held.get(delivery.lane) ?? 0) + 1);
-    if (leased) this.#leased.add(delivery.offset);
+    if (leased) this.#leased.add(delivery);
     this.#parks.push(delivery);
     this.#write();
   }
@@ -112,9 +113,14 @@ export class Parking<Tx> {
     this.#write();
   }
 
+  /** Gives back a message that was leased behind one that has now failed. */
+  giveBack(delivery: Delivery): void {
+    this.update(delivery, { state: "waiting", attempts: delivery.attempts });
+  }
+
   /** Looks for messages that have come due, or that an operator redrove or discarded. */
   readonly poll = (): void => {
-    if (this.#held.size > 0) this.#write();
+    if (this.#held.size > 0 && this.#leasing) this.#write();
   };
 
   committed(offset: number): void {
@@ -184,33 +190,30 @@ export class Parking<Tx> {
   async #settle(parks: Delivery[], updates: Update[], repeated: boolean): Promise<ParkedRow[]> {
     const { database, outbox } = this.#core;
     const { id, epoch, topic } = this.#ownership;
-    const ending = updates.filter(({ change }) => !change.running).length;
+    const ending = updates.filter(({ change }) => !change.running).map(({ delivery }) => delivery);
     const committed = this.#committed;
     const parameters = [
       id,
       epoch,
       committed,
-      repeated ? [...this.#leased] : null,
-      this.#leasing ? Math.max(0, this.#maxLeased - this.#leased.size + ending) : 0,
+      repeated ? this.#leased.offsets : null,
+      this.#leasing ? Math.max(0, this.#maxLeased - this.#leased.lanesWithout(ending)) : 0,
       JSON.stringify(
-        parks.map(({ offset, lane, eventId, suspect }) => ({
-          offset,
-          lane,
-          eventId,
-          suspect,
-          leased: this.#leased.has(offset),
-        })),
+        parks.map((delivery) => {
+          const { offset, lane, eventId, suspect } = delivery;
+          return { offset, lane, eventId, tenant: tenantOf(delivery), suspect, leased: this.#leased.has(delivery) };
+        }),
       ),
       parks.map((delivery) => delivery.key),
       parks.map((delivery) => delivery.value),
       parks.map((delivery) => packHeaders(delivery.headers)),
       JSON.stringify(
-        updates.map(({ delivery: { offset, lane }, change }) => ({
+        updates.map(({ delivery: { offset, lane, key }, change }) => ({
           offset,
           lane,
           running: false,
           ...change,
-          cause: change.error === undefined ? undefined : causeOf(change.error),
+          cause: change.error === undefined ? undefined : causeOf(change.error, key),
         })),
       ),
     ];
@@ -233,7 +236,7 @@ export class Parking<Tx> {
 
   #apply(parks: Delivery[], updates: Update[], due: ParkedRow[]): void {
     for (const { delivery, change } of updates) {
-      if (!change.running) this.#leased.delete(delivery.offset);
+      if (!change.running) this.#leased.delete(delivery);
       if (change.state === "done") this.#finish(delivery);
       else if (change.dueInMs !== undefined && change.dueInMs < 1_000 && !change.running) {
         setTimeout(this.poll, Math.max(0, change.dueInMs) + 1).unref();
@@ -241,9 +244,9 @@ export class Parking<Tx> {
     }
     if (this.#stop.signal.aborted) return;
     this.#events.onStored(parks);
-    for (const row of due) {
-      this.#leased.add(row.offset);
-      this.#events.onDue(deliveryOfRow(row));
+    for (const delivery of due.map(deliveryOfRow)) {
+      this.#leased.add(delivery);
+      this.#events.onDue(delivery);
     }
   }
 

@@ -19,6 +19,7 @@ export class Scheduler {
   readonly #ready = new Queue<Runnable>();
   #running = 0;
   #paused = false;
+  #closed = false;
   #outage: { probes: number; timer: NodeJS.Timeout | undefined } | undefined;
   #onIdle: (() => void) | undefined;
 
@@ -32,17 +33,13 @@ export class Scheduler {
     return this.#running < this.#concurrency && !this.#paused && !this.#outage && !exclusive.holder;
   }
 
-  get inOutage(): boolean {
-    return this.#outage !== undefined;
-  }
-
   add(lane: Runnable): void {
     this.#ready.enqueue(lane);
     this.#fill();
   }
 
   setPaused(paused: boolean): void {
-    this.#paused = paused;
+    this.#paused = paused || this.#closed;
     this.#fill();
   }
 
@@ -59,7 +56,7 @@ export class Scheduler {
 
   /** Starts nothing more, and resolves when what is running has ended. */
   async close(): Promise<void> {
-    this.#paused = true;
+    this.#paused = this.#closed = true;
     if (this.#running > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
     this.endOutage();
     schedulers.delete(this);

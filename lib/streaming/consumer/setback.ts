@@ -5,7 +5,7 @@ import type { Verdict } from "./outcome.js";
 
 /** A parked row's next state. */
 export interface Change {
-  state: "due" | "dead" | "discarded" | "done";
+  state: "waiting" | "due" | "dead" | "discarded" | "done";
   attempts: number;
   dueInMs?: number;
   error?: string;

@@ -9,6 +9,9 @@ export interface Database<Tx> {
   listen?(channel: string, onNotice: (payload: string) => void): () => Promise<void>;
 }
 
+/** Ends a transaction whose work is still running, and so may yet use it. */
+export class WorkAbandoned extends Error {}
+
 const CONNECTION_LOST =
   /terminating connection|connection terminated|connection error|server has closed the connection|database system is (shutting down|starting up|in recovery|not yet accepting)|can't reach database server|too many clients|remaining connection slots/i;
 

@@ -1,5 +1,5 @@
 import type { ClientBase, Pool } from "pg";
-import type { Database } from "./database.js";
+import { type Database, WorkAbandoned } from "./database.js";
 import { listen } from "./listen.js";
 
 const ignore = (): void => undefined;
@@ -30,7 +30,9 @@ export function pgDatabase(pool: Pool): Database<ClientBase> {
         if (command !== "COMMIT") throw new Error("A statement failed inside the transaction, so it was rolled back.");
         return value;
       } catch (error) {
-        await client.query("ROLLBACK").catch(() => (broken = true));
+        // Back in the pool, the client would run the abandoned work's next statement in somebody else's transaction.
+        if (error instanceof WorkAbandoned) broken = true;
+        else await client.query("ROLLBACK").catch(() => (broken = true));
         throw error;
       } finally {
         if (!broken) client.off("error", ignore);

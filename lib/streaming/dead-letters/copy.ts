@@ -20,7 +20,7 @@ export function deadLetterCopy(
     "lacre-dlq-offset": String(delivery.offset),
     "lacre-dlq-attempts": String(death.attempts),
     "lacre-dlq-error": death.error,
-    "lacre-dlq-cause": causeOf(death.error),
+    "lacre-dlq-cause": causeOf(death.error, delivery.key),
     "lacre-dlq-dead-at": new Date().toISOString(),
   };
   const { key, value, headers } = delivery;

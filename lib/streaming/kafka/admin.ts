@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
-import type kafkajs from "kafkajs";
+import kafkajs from "kafkajs";
 import type { Kafka } from "./client.js";
+import type { TopicPartition } from "./membership.js";
 
 export interface TopicLayout {
   name: string;
@@ -8,9 +9,11 @@ export interface TopicLayout {
   partitions?: number;
   /** Default: the broker's. */
   replicationFactor?: number;
+  /** Kafka's own topic settings, such as `retention.ms`. */
+  config?: Record<string, string>;
 }
 
-async function withAdmin<Value>(kafka: Kafka, work: (admin: kafkajs.Admin) => Promise<Value>): Promise<Value> {
+export async function withAdmin<Value>(kafka: Kafka, work: (admin: kafkajs.Admin) => Promise<Value>): Promise<Value> {
   const admin = kafka.admin();
   try {
     await admin.connect();
@@ -24,11 +27,12 @@ async function withAdmin<Value>(kafka: Kafka, work: (admin: kafkajs.Admin) => Pr
 export function createTopics(kafka: Kafka, topics: TopicLayout[]): Promise<void> {
   return withAdmin(kafka, async (admin) => {
     const existing = new Set(await admin.listTopics());
-    for (const { name, partitions = -1, replicationFactor = -1 } of topics) {
+    for (const { name, partitions = -1, replicationFactor = -1, config = {} } of topics) {
       if (existing.has(name)) continue;
+      const configEntries = Object.entries(config).map(([name, value]) => ({ name, value }));
       // Waiting for leaders fails on KRaft brokers, which may not list a topic the moment after creating it.
       await admin.createTopics({
-        topics: [{ topic: name, numPartitions: partitions, replicationFactor }],
+        topics: [{ topic: name, numPartitions: partitions, replicationFactor, configEntries }],
         waitForLeaders: false,
       });
       await untilListed(admin, name);
@@ -44,3 +48,27 @@ export async function missingTopics(kafka: Kafka, names: string[]): Promise<stri
   const existing = await withAdmin(kafka, (admin) => admin.listTopics());
   return names.filter((name) => !existing.includes(name));
 }
+
+/** A topic's `max.message.bytes`, or undefined if the broker will not say. */
+export function batchLimit(kafka: Kafka, name: string): Promise<number | undefined> {
+  const resources = [{ type: kafkajs.ConfigResourceTypes.TOPIC, name, configNames: ["max.message.bytes"] }];
+  return withAdmin(kafka, (admin) =>
+    admin.describeConfigs({ includeSynonyms: false, resources }).then(
+      (reply) => Number(reply.resources[0]?.configEntries[0]?.configValue) || undefined,
+      () => undefined,
+    ),
+  );
+}
+
+/** The offsets that a partition holds: from `start` up to but not `end`. */
+export type LogSpan = TopicPartition & { start: number; end: number };
+
+export async function spansOf(admin: kafkajs.Admin, topic: string): Promise<LogSpan[]> {
+  const offsets = await admin.fetchTopicOffsets(topic);
+  return offsets
+    .map(({ partition, low, high }) => ({ topic, partition, start: Number(low), end: Number(high) }))
+    .toSorted((a, b) => a.partition - b.partition);
+}
+
+export const logSpans = (kafka: Kafka, topics: string[]): Promise<LogSpan[]> =>
+  withAdmin(kafka, async (admin) => (await Promise.all(topics.map((topic) => spansOf(admin, topic)))).flat());

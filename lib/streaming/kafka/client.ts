@@ -1,7 +1,8 @@
-import { createRequire } from "node:module";
 import { connect as connectTcp, isIP } from "node:net";
 import { connect as connectTls, type ConnectionOptions } from "node:tls";
 import kafkajs from "kafkajs";
+import "./compression.js";
+import "./repairs.js";
 
 export interface KafkaOptions {
   brokers: string[];
@@ -33,14 +34,3 @@ export function createKafka({ brokers, clientId = "lacre", ssl, sasl }: KafkaOpt
     },
   });
 }
-
-// kafkajs 2.2.4 re-arms this timer even with nothing to check, so each idle connection wakes 880 times a second.
-interface RequestQueue {
-  pending: unknown[];
-  scheduleCheckPendingRequests: (this: RequestQueue) => void;
-}
-const { prototype } = createRequire(import.meta.url)("kafkajs/src/network/requestQueue") as { prototype: RequestQueue };
-const schedule = prototype.scheduleCheckPendingRequests;
-prototype.scheduleCheckPendingRequests = function (): void {
-  if (this.pending.length > 0) schedule.call(this);
-};

@@ -19,7 +19,10 @@ export interface FetchedRecord {
 
 export interface FetchedBatch extends TopicPartition {
   messages: FetchedRecord[];
-  highWatermark: string;
+  /** The batch spans from `first` up to but not `next`, which counts the records that are not to be delivered. */
+  first: number;
+  next: number;
+  highWatermark: number;
 }
 
 export interface MembershipOptions {
@@ -31,6 +34,16 @@ export interface MembershipOptions {
   onAssigned(partitions: TopicPartition[]): void;
   /** Must return at once: while it runs, nothing is fetched and no heartbeat is sent. */
   onBatch(batch: FetchedBatch): void;
+}
+
+function batchOf(
+  { topic, partition, highWatermark }: TopicPartition & { highWatermark: string },
+  messages: FetchedRecord[],
+  first: string | null,
+  last: string,
+): FetchedBatch {
+  const span = { first: Number(first ?? last), next: Number(last) + 1 };
+  return { topic, partition, messages, ...span, highWatermark: Number(highWatermark) };
 }
 
 /** A seat in a consumer group, taken again whenever it is lost. It never commits by itself. */
@@ -116,6 +129,10 @@ export class Membership {
     consumer.on(consumer.events.STOP, () => {
       if (this.#consumer === consumer) this.#consumer = undefined;
     });
+    // A batch of only transaction markers and aborted records is not given to `eachBatch`.
+    consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload }) => {
+      if (payload.batchSize === 0) this.#options.onBatch(batchOf(payload, [], payload.firstOffset, payload.lastOffset));
+    });
     consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       this.#consumer = consumer;
       for (const partition of this.#paused.values()) this.setPaused(partition, true);
@@ -131,7 +148,12 @@ export class Membership {
       await consumer.subscribe({ topics, fromBeginning: true });
       await consumer.run({
         autoCommit: false,
-        eachBatch: ({ batch }) => Promise.resolve(this.#options.onBatch(batch as FetchedBatch)),
+        eachBatch: ({ batch }) =>
+          Promise.resolve(
+            this.#options.onBatch(
+              batchOf(batch, batch.messages as FetchedRecord[], batch.firstOffset(), batch.lastOffset()),
+            ),
+          ),
       });
       if (crash) throw crash;
     } catch (error) {

@@ -9,6 +9,11 @@ export interface OutgoingRecord {
 
 const SEND_TIMEOUT_MS = 5_000;
 
+export function isTooLarge(error: unknown): boolean {
+  const { type, cause } = error as { type?: string; cause?: unknown };
+  return type === "MESSAGE_TOO_LARGE" || type === "RECORD_LIST_TOO_LARGE" || (!!cause && isTooLarge(cause));
+}
+
 /**
  * Sends batches, and resolves only when every replica in sync has all of a batch.
  *

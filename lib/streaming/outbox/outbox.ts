@@ -11,6 +11,9 @@ export interface OutboxRow {
 /** Under a broker's default `message.max.bytes`, 1,048,588, with room for the batch's own header. */
 export const MAX_EVENT_BYTES = 1_000_000;
 
+/** The largest event for a topic with this `max.message.bytes`. */
+export const eventLimit = (batchLimit = Infinity): number => Math.min(MAX_EVENT_BYTES, batchLimit - 200);
+
 /** Keeps one statement's parameters to a size that the driver and the server handle without strain. */
 const STATEMENT_BYTES = 8_000_000;
 

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { outageDelay, pause } from "../backoff.js";
 import type { Core, Running } from "../core.js";
 import { asBuffer, unpackHeaders } from "../headers.js";
-import { Producer } from "../kafka/producer.js";
+import { isTooLarge, Producer } from "../kafka/producer.js";
 import { describeError } from "../logger.js";
 import { MAX_EVENT_BYTES } from "./outbox.js";
 
@@ -27,7 +27,10 @@ interface TakenRow {
  */
 export class Relay<Tx> implements Running {
   readonly #core: Core<Tx>;
+  readonly #topics: string[] | undefined;
   readonly #producer: Producer;
+  /** For topics that refused a batch for its size. */
+  readonly #batchBytes = new Map<string, number>();
   readonly #stop = new AbortController();
   readonly #turn = pLimit(TOPICS_AT_ONCE);
   readonly #draining = new Map<string, Promise<void>>();
@@ -35,8 +38,9 @@ export class Relay<Tx> implements Running {
   #stopListening: (() => Promise<void>) | undefined;
   #polling: Promise<void> | undefined;
 
-  constructor(core: Core<Tx>) {
+  constructor(core: Core<Tx>, topics?: string[]) {
     this.#core = core;
+    this.#topics = topics;
     this.#producer = new Producer(core.kafka);
   }
 
@@ -56,7 +60,7 @@ export class Relay<Tx> implements Running {
   }
 
   readonly #wake = (topic: string): void => {
-    if (this.#stop.signal.aborted) return;
+    if (this.#stop.signal.aborted || this.#topics?.includes(topic) === false) return;
     this.#woken.add(topic);
     if (!this.#draining.has(topic)) this.#draining.set(topic, this.#drain(topic));
   };
@@ -91,11 +95,16 @@ export class Relay<Tx> implements Running {
         failures = 0;
       } catch (error) {
         if (failures === 0) logger.warn({ topic, error: describeError(error) }, "The relay cannot send; events wait");
+        if (isTooLarge(error)) this.#batchBytes.set(topic, Math.ceil(this.#bytesFor(topic) / 2));
         this.#woken.add(topic);
         await pause(outageDelay(++failures), this.#stop.signal);
       }
     }
     this.#draining.delete(topic);
+  }
+
+  #bytesFor(topic: string): number {
+    return this.#batchBytes.get(topic) ?? MAX_EVENT_BYTES;
   }
 
   /** After a large batch, more rows are likely. */
@@ -104,7 +113,7 @@ export class Relay<Tx> implements Running {
     return database.transaction(async (tx) => {
       const rows = await database.query<TakenRow>(
         "SELECT * FROM lacre_streaming.take_outbox($1, $2::int, $3::int, $4::int)",
-        [topic, BATCH_ROWS, MAX_EVENT_BYTES, FROZEN_MS],
+        [topic, BATCH_ROWS, this.#bytesFor(topic), FROZEN_MS],
         tx,
       );
       if (rows.length === 0) return { rows: 0, large: false };
@@ -114,7 +123,7 @@ export class Relay<Tx> implements Running {
         return { key: asBuffer(key), value: asBuffer(value), headers: unpackHeaders(headers) };
       });
       await this.#producer.send(topic, records);
-      return { rows: rows.length, large: rows.length === BATCH_ROWS || bytes > MAX_EVENT_BYTES / 10 };
+      return { rows: rows.length, large: rows.length === BATCH_ROWS || bytes > this.#bytesFor(topic) / 10 };
     });
   }
 }

@@ -283,13 +283,17 @@ GRANT SELECT, INSERT, UPDATE (revoked_at) ON api_keys TO lacre_admin;
 GRANT SELECT ON ALL TABLES IN SCHEMA lacre_streaming TO lacre_admin;
 GRANT UPDATE ON lacre_streaming.parked TO lacre_admin;
 GRANT INSERT ON lacre_streaming.actions TO lacre_admin;
+GRANT INSERT, UPDATE, DELETE ON lacre_streaming.pauses TO lacre_admin;
 GRANT EXECUTE ON FUNCTION lacre.tenant_ids TO lacre_admin, lacre_scheduler;
 
 GRANT EXECUTE ON FUNCTION lacre.authenticate TO lacre_dispatch, lacre_query;
 GRANT SELECT ON operations, documents, grants TO lacre_dispatch, lacre_query;
-GRANT SELECT (lane, state, error) ON lacre_streaming.parked TO lacre_query;
+GRANT SELECT ON lacre_streaming.parked, lacre_streaming.partitions, lacre_streaming.subscriptions, lacre_streaming.actions
+  TO lacre_dispatch, lacre_query;
 
-GRANT INSERT ON operations TO lacre_dispatch;
+GRANT INSERT ON operations, lacre_streaming.actions TO lacre_dispatch;
+GRANT UPDATE (state, attempts, value, due_at) ON lacre_streaming.parked TO lacre_dispatch;
+GRANT INSERT, UPDATE ON users, roles TO lacre_dispatch;
 GRANT SELECT, INSERT, UPDATE ON idempotency_keys TO lacre_dispatch;
 GRANT EXECUTE ON FUNCTION lacre_streaming.publish TO lacre_dispatch, lacre_seal;
 
@@ -301,6 +305,7 @@ GRANT SELECT, DELETE ON idempotency_keys TO lacre_scheduler;
 
 GRANT SELECT, UPDATE (state, history, result, error) ON operations TO lacre_seal;
 GRANT SELECT, INSERT ON registers, documents, grants TO lacre_seal;
-GRANT SELECT, INSERT, UPDATE ON lacre_streaming.partitions TO lacre_seal;
+GRANT SELECT, INSERT, UPDATE ON lacre_streaming.partitions, lacre_streaming.subscriptions TO lacre_seal;
+GRANT SELECT ON lacre_streaming.live_partitions, lacre_streaming.pauses TO lacre_seal;
 GRANT SELECT, INSERT, UPDATE, DELETE ON lacre_streaming.parked TO lacre_seal;
 GRANT SELECT, INSERT, DELETE ON lacre_streaming.inbox TO lacre_seal;
