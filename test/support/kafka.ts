@@ -1,5 +1,8 @@
+import kafkajs from "kafkajs";
 import { expect } from "vitest";
+import { createTopics, logSpans } from "../../lib/streaming/kafka/admin.js";
 import { createKafka } from "../../lib/streaming/kafka/client.js";
+import { scan } from "../../lib/streaming/kafka/scan.js";
 import { env, unique } from "./stack.js";
 
 export const kafka = createKafka({ brokers: env.LACRE_KAFKA_BROKERS.split(",") });
@@ -18,4 +21,24 @@ export async function readTopic(topic, matches = () => true, count = 1) {
   } finally {
     await consumer.disconnect();
   }
+}
+
+/** Writes as another team's producer would, with no event id. */
+export async function produce(topic, messages, options = {}) {
+  const producer = kafka.producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
+  await producer.connect();
+  await producer.send({ topic, messages, ...options }).finally(() => producer.disconnect());
+}
+
+export async function newTopic(prefix, layout = {}) {
+  const name = unique(prefix);
+  await createTopics(kafka, [{ name, partitions: 1, ...layout }]);
+  return name;
+}
+
+/** Every committed record that a topic holds now. */
+export async function recordsOf(topic) {
+  const records = [];
+  for await (const record of scan(kafka, await logSpans(kafka, [topic]))) records.push(record);
+  return records;
 }
