@@ -34,7 +34,7 @@ export default {
     ),
     forbid("domain-does-no-io", { path: "^domain/" }, { dependencyTypes: ["core"] }),
     forbid("client-runs-in-browsers", { path: "^lib/client/" }, { dependencyTypesNot: ["local"] }),
-    forbid("kafkajs-is-wrapped", { pathNot: "^lib/streaming/kafka/" }, { path: "^node_modules/kafkajs/" }),
+    forbid("kafkajs-is-wrapped", { pathNot: "^(lib/streaming/kafka|bench)/" }, { path: "^node_modules/kafkajs/" }),
     forbid("no-cycles", {}, { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } }),
     forbid("everything-resolves", {}, { couldNotResolve: true }),
   ],

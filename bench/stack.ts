@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import pg from "pg";
 import { packageFile } from "../cli/package.js";
 
 export interface BenchStack {
@@ -34,6 +36,14 @@ export async function withStack(services: string[], work: (stack: BenchStack) =>
   };
   const running = Object.entries(status.services).filter(([, { pid }]) => pid && process.platform === "linux");
   await work({ env: status.env, cpu: () => Object.fromEntries(running.map(([name, { pid }]) => [name, cpuOf(pid)])) });
+}
+
+/** The URL of an empty database on a stack. */
+export async function newDatabase({ LACRE_ADMIN_DATABASE_URL: url = "" }: Record<string, string>): Promise<string> {
+  const [client, name] = [new pg.Client(url), `scratch_${randomBytes(4).toString("hex")}`];
+  await client.connect();
+  await client.query(`CREATE DATABASE ${name}`).finally(() => client.end());
+  return Object.assign(new URL(url), { pathname: name }).href;
 }
 
 /** Of a process and its children, those that have ended too. */

@@ -25,11 +25,23 @@ export const avroType = (schema: unknown): avsc.Type =>
 
 const wideTypes = new WeakMap<avsc.Type, avsc.Type>();
 
+const NUMBERS: unknown[] = ["int", "long", "float", "double"];
+
+/** avsc does not count a custom long as a number, and would unwrap a union that is wrapped in the plain type. */
+const keepWrapped = (schema: unknown, options: avsc.ForSchemaOptions): avsc.Type | undefined =>
+  Array.isArray(schema) && schema.filter((branch) => NUMBERS.includes(branch)).length > 1
+    ? new avsc.types.WrappedUnionType(schema as avsc.Schema, options)
+    : undefined;
+
 /** The same type, slower, with a bigint for any long that a number cannot hold. */
 export function widened(type: avsc.Type): avsc.Type {
   const wide =
     wideTypes.get(type) ??
-    avsc.Type.forSchema(type.schema({ exportAttrs: true }), { wrapUnions: "auto", registry: { long: wideLong } });
+    avsc.Type.forSchema(type.schema({ exportAttrs: true }), {
+      wrapUnions: "auto",
+      registry: { long: wideLong },
+      typeHook: keepWrapped,
+    });
   wideTypes.set(type, wide);
   return wide;
 }

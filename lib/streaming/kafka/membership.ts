@@ -46,6 +46,15 @@ function batchOf(
   return { topic, partition, messages, ...span, highWatermark: Number(highWatermark) };
 }
 
+const FIRST_JOIN_TRIES = 20;
+
+/** A new or recovering cluster gives these for a few seconds, and kafkajs does not wait them all out. */
+function isPassing(error: unknown): boolean {
+  const { name, retriable, cause } = error as kafkajs.KafkaJSError;
+  if (name === "KafkaJSGroupCoordinatorNotFound" || (name === "KafkaJSProtocolError" && retriable)) return true;
+  return !!cause && isPassing(cause);
+}
+
 /** A seat in a consumer group, taken again whenever it is lost. It never commits by itself. */
 export class Membership {
   readonly #kafka: Kafka;
@@ -63,8 +72,14 @@ export class Membership {
 
   /** Resolves once in the group. Only this first join may fail; later ones are repeated until they work. */
   async start(): Promise<void> {
-    const { lost } = await this.#join();
-    this.#keeping = this.#keep(lost);
+    for (let failures = 1; !this.#keeping; failures++) {
+      try {
+        this.#keeping = this.#keep((await this.#join()).lost);
+      } catch (error) {
+        if (failures === FIRST_JOIN_TRIES || !isPassing(error)) throw error;
+        await pause(outageDelay(failures), this.#stop.signal);
+      }
+    }
   }
 
   async stop(): Promise<void> {

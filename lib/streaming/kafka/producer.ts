@@ -9,10 +9,13 @@ export interface OutgoingRecord {
 
 const SEND_TIMEOUT_MS = 5_000;
 
-export function isTooLarge(error: unknown): boolean {
-  const { type, cause } = error as { type?: string; cause?: unknown };
-  return type === "MESSAGE_TOO_LARGE" || type === "RECORD_LIST_TOO_LARGE" || (!!cause && isTooLarge(cause));
+/** Whether one of these replies of the broker is behind an error. */
+export function hasType(error: unknown, ...types: string[]): boolean {
+  const { type = "", cause } = error as { type?: string; cause?: unknown };
+  return types.includes(type) || (!!cause && hasType(cause, ...types));
 }
+
+export const isTooLarge = (error: unknown): boolean => hasType(error, "MESSAGE_TOO_LARGE", "RECORD_LIST_TOO_LARGE");
 
 /**
  * Sends batches, and resolves only when every replica in sync has all of a batch.

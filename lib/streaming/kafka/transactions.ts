@@ -1,7 +1,7 @@
 import kafkajs from "kafkajs";
 import { bytesOf } from "../headers.js";
 import type { Kafka } from "./client.js";
-import type { OutgoingRecord } from "./producer.js";
+import { hasType, type OutgoingRecord } from "./producer.js";
 
 export type AddressedRecord = OutgoingRecord & { topic: string; partition?: number };
 
@@ -49,7 +49,8 @@ export async function transactionalProducer(kafka: Kafka, transactionalId: strin
       await current.commit();
     } catch (error) {
       await current.abort().catch(() => undefined);
-      throw error;
+      if (!hasType(error, "INVALID_PRODUCER_EPOCH", "PRODUCER_FENCED")) throw error;
+      throw new Error("Another run on this topic began, and takes over from this one.", { cause: error });
     }
   }
   return { send, close };

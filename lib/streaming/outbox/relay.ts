@@ -6,7 +6,7 @@ import { isTooLarge, Producer } from "../kafka/producer.js";
 import { describeError } from "../logger.js";
 import { MAX_EVENT_BYTES } from "./outbox.js";
 
-const BATCH_ROWS = 2_000;
+export const BATCH_ROWS = 2_000;
 const POLL_MS = 250;
 /** A batch costs about the same whatever it holds, so once events come several at a time it pays to let more gather. */
 const LINGER_MS = 20;
