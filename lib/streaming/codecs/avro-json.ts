@@ -25,7 +25,7 @@ export function fromJson(type: avsc.Type, json: unknown, path: string[] = []): u
   if (type instanceof UnwrappedUnionType) {
     const isOfKind = (branch: avsc.Type): boolean =>
       Array.isArray(json) ? branch instanceof ArrayType : branch instanceof RecordType || branch instanceof MapType;
-    const branch = (type.types as avsc.Type[]).find(isOfKind);
+    const branch = type.types.find(isOfKind);
     return branch ? fromJson(branch, json, path) : json;
   }
   if (Array.isArray(json)) {
@@ -47,15 +47,13 @@ export function fromJson(type: avsc.Type, json: unknown, path: string[] = []): u
 function typeOfMember(type: avsc.Type, name: string): avsc.Type | undefined {
   if (type instanceof RecordType) return type.fields.find((field) => field.name === name)?.type;
   if (type instanceof MapType) return type.valuesType as avsc.Type;
-  return type instanceof WrappedUnionType
-    ? (type.types as avsc.Type[]).find((branch) => branch.branchName === name)
-    : undefined;
+  return type instanceof WrappedUnionType ? type.types.find((branch) => branch.branchName === name) : undefined;
 }
 
 function fromText(type: avsc.Type, text: string): unknown {
   if (type instanceof UnwrappedUnionType) {
     if (type.isValid(text)) return text;
-    const readings = (type.types as avsc.Type[]).map((branch) => fromText(branch, text));
+    const readings = type.types.map((branch) => fromText(branch, text));
     return readings.find((reading) => reading !== text) ?? text;
   }
   if (type.typeName === "abstract:long" && /^-?\d{16,19}$/.test(text)) return narrowLong(BigInt(text));
