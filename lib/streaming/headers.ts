@@ -34,8 +34,11 @@ export function packHeaders(headers: Record<string, string | RawHeaders[string]>
   return stored.toBuffer(list);
 }
 
+/** A prototype with no members for a header's name to meet. An object with none at all is a slow dictionary. */
+const BARE = Object.create(null) as object;
+
 export function unpackHeaders(packed: Uint8Array): Record<string, Buffer | Buffer[]> {
-  const headers = Object.create(null) as Record<string, Buffer | Buffer[]>;
+  const headers = Object.create(BARE) as Record<string, Buffer | Buffer[]>;
   for (const { name, value } of stored.fromBuffer(asBuffer(packed)) as { name: string; value: Buffer }[]) {
     const earlier = headers[name];
     headers[name] = earlier ? [earlier, value].flat() : value;

@@ -1,5 +1,6 @@
-import kafkajs from "kafkajs";
+import type kafkajs from "kafkajs";
 import type { Kafka } from "./client.js";
+import { partitioner } from "./partitioner.js";
 
 export interface OutgoingRecord {
   key: Buffer | null;
@@ -55,9 +56,9 @@ export class Producer {
     const producer = this.#kafka.producer({
       allowAutoTopicCreation: false,
       retry: { retries: 0 },
-      // The Java client's partitioner, noting its choice on each record so that the reply can be checked.
+      // The choice is noted on each record, so that the reply can be checked.
       createPartitioner: () => {
-        const choose = kafkajs.Partitioners.DefaultPartitioner();
+        const choose = partitioner();
         return (target) => (target.message.partition = choose(target));
       },
     });

@@ -2,17 +2,19 @@ import pLimit from "p-limit";
 import { outageDelay, pause } from "../backoff.js";
 import type { Core, Running } from "../core.js";
 import { asBuffer, unpackHeaders } from "../headers.js";
-import { isTooLarge, Producer } from "../kafka/producer.js";
+import { isTooLarge, type OutgoingRecord, Producer } from "../kafka/producer.js";
 import { describeError } from "../logger.js";
 import { MAX_EVENT_BYTES } from "./outbox.js";
 
 export const BATCH_ROWS = 2_000;
+/** In one transaction, and so how many a failure can send again. */
+const BATCHES_AT_ONCE = 4;
 const POLL_MS = 250;
 /** A batch costs about the same whatever it holds, so once events come several at a time it pays to let more gather. */
 const LINGER_MS = 20;
 /** How long a relay that froze in the middle of a batch keeps its topic from the others. */
 const FROZEN_MS = 15_000;
-/** Each batch in flight holds a database connection. */
+/** Each topic being sent holds a database connection. */
 const TOPICS_AT_ONCE = 3;
 
 interface TakenRow {
@@ -21,8 +23,14 @@ interface TakenRow {
   headers: Uint8Array;
 }
 
+interface Batch {
+  records: OutgoingRecord[];
+  /** More rows are likely. */
+  large: boolean;
+}
+
 /**
- * Moves the outbox to Kafka. A batch is one transaction: lock the topic, delete its oldest rows, send them, commit.
+ * Moves the outbox to Kafka, a transaction at a time: lock the topic, delete its oldest rows, send them, commit.
  * Any number of relays can run, and a topic that cannot be written holds up no other.
  */
 export class Relay<Tx> implements Running {
@@ -88,9 +96,9 @@ export class Relay<Tx> implements Running {
     let failures = 0;
     while (this.#woken.delete(topic) && !this.#stop.signal.aborted) {
       try {
-        const { rows, large } = await this.#turn(() => this.#sendBatch(topic));
+        const { records, large } = await this.#turn(() => this.#sendBatches(topic, failures ? 1 : BATCHES_AT_ONCE));
         if (large) this.#woken.add(topic);
-        else if (rows > 1) await pause(LINGER_MS, this.#stop.signal);
+        else if (records.length > 1) await pause(LINGER_MS, this.#stop.signal);
         if (failures > 0) logger.info({ topic }, "The relay is sending again");
         failures = 0;
       } catch (error) {
@@ -107,23 +115,32 @@ export class Relay<Tx> implements Running {
     return this.#batchBytes.get(topic) ?? MAX_EVENT_BYTES;
   }
 
-  /** After a large batch, more rows are likely. */
-  #sendBatch(topic: string): Promise<{ rows: number; large: boolean }> {
-    const { database } = this.#core;
-    return database.transaction(async (tx) => {
-      const rows = await database.query<TakenRow>(
-        "SELECT * FROM lacre_streaming.take_outbox($1, $2::int, $3::int, $4::int)",
-        [topic, BATCH_ROWS, this.#bytesFor(topic), FROZEN_MS],
-        tx,
-      );
-      if (rows.length === 0) return { rows: 0, large: false };
-      let bytes = 0;
-      const records = rows.map(({ key, value, headers }) => {
-        bytes += (key?.length ?? 0) + (value?.length ?? 0) + headers.length;
-        return { key: asBuffer(key), value: asBuffer(value), headers: unpackHeaders(headers) };
-      });
-      await this.#producer.send(topic, records);
-      return { rows: rows.length, large: rows.length === BATCH_ROWS || bytes > this.#bytesFor(topic) / 10 };
+  /** Resolves to the last batch. While Kafka is given one, the database reads the next. */
+  #sendBatches(topic: string, most: number): Promise<Batch> {
+    return this.#core.database.transaction(async (tx) => {
+      let batch = await this.#take(topic, tx);
+      for (let taken = 1; batch.large && taken < most && !this.#stop.signal.aborted; taken++) {
+        const both = [this.#take(topic, tx), this.#producer.send(topic, batch.records)] as const;
+        // Whichever fails, the other must end before the topic is tried again.
+        await Promise.allSettled(both);
+        [batch] = await Promise.all(both);
+      }
+      if (batch.records.length > 0) await this.#producer.send(topic, batch.records);
+      return batch;
     });
+  }
+
+  async #take(topic: string, tx: Tx): Promise<Batch> {
+    const rows = await this.#core.database.query<TakenRow>(
+      "SELECT * FROM lacre_streaming.take_outbox($1, $2::int, $3::int, $4::int)",
+      [topic, BATCH_ROWS, this.#bytesFor(topic), FROZEN_MS],
+      tx,
+    );
+    let bytes = 0;
+    const records = rows.map(({ key, value, headers }) => {
+      bytes += (key?.length ?? 0) + (value?.length ?? 0) + headers.length;
+      return { key: asBuffer(key), value: asBuffer(value), headers: unpackHeaders(headers) };
+    });
+    return { records, large: rows.length === BATCH_ROWS || bytes > this.#bytesFor(topic) / 10 };
   }
 }
