@@ -77,6 +77,24 @@ describe("nothing committed is lost, nothing rolled back is sent", () => {
     expect(byKey(await group.applied())).toEqual(byKey(names(20, 20)));
   });
 
+  test("when the relay fails in the middle of a backlog of several batches", async () => {
+    const app = await application({ partitions: 3, relay: false });
+    const events = names(100, 90);
+    await app.publish(events);
+    // A sequence is not rolled back, so this fails once: in the third batch, with two already sent.
+    await app.query(`CREATE SEQUENCE taken;
+      CREATE FUNCTION fail_once() RETURNS trigger LANGUAGE plpgsql AS
+        'BEGIN IF nextval(''public.taken'') = 4500 THEN RAISE ''Disk trouble''; END IF; RETURN OLD; END';
+      CREATE TRIGGER fail_once BEFORE DELETE ON lacre_streaming.outbox FOR EACH ROW EXECUTE FUNCTION fail_once()`);
+
+    const group = await app.consuming();
+    await app.streaming.relay();
+    await group.drained();
+    expect(app.logs).toContainEqual(expect.objectContaining({ error: expect.stringContaining("Disk trouble") }));
+    expect(group.calls.length).toBeGreaterThan(events.length);
+    expect(byKey(await group.applied())).toEqual(byKey(events));
+  });
+
   test("an event that the broker would refuse is refused when published, and small topics get small batches", async () => {
     const app = await application({ format: "bytes", topic: { config: { "max.message.bytes": "20000" } } });
     const large = app.database.transaction((tx) => app.topic.publish(tx, { key: "a", value: Buffer.alloc(20_000) }));
