@@ -8,7 +8,7 @@ export const partitioner: kafkajs.ICustomPartitioner = () => {
   const inTurn = kafkajs.Partitioners.DefaultPartitioner();
   return (target) => {
     const { key } = target.message;
-    return key == null
+    return key === null || key === undefined
       ? inTurn(target)
       : (murmurhash.v2(key, KAFKA_SEED) & 0x7fffffff) % target.partitionMetadata.length;
   };
