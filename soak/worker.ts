@@ -19,20 +19,23 @@ await events.consume({
   async handler({ id: eventId, value: { id }, attempt, transaction }) {
     const happens = (fault: string, rate: number, ...when: number[]): boolean =>
       chance(settings.seed, fault, id, ...when) < rate;
-    const broken = async (fault: string): Promise<boolean> =>
-      happens(fault, 0.002) && !(await pool.query("SELECT FROM mended WHERE event_id = $1", [eventId])).rowCount;
+    // A redrive starts the attempts again, so without mending an event that drew four failures would draw them for ever.
+    const broken = async (fault: string, rate: number, ...when: number[]): Promise<boolean> =>
+      happens(fault, rate, ...when) &&
+      !(await pool.query("SELECT FROM mended WHERE event_id = $1", [eventId])).rowCount;
 
-    if (await broken("rejected")) return reject("Rejected until it is mended");
-    if (await broken("exhausted")) throw new Error("Failing until it is mended");
-    if (happens("before", 0.02, attempt)) throw new Error("Failed before writing");
+    if (await broken("rejected", 0.002)) return reject("Rejected until it is mended");
+    if (await broken("exhausted", 0.002)) throw new Error("Failing until it is mended");
+    if (await broken("before", 0.02, attempt)) throw new Error("Failed before writing");
     if (happens("postponed", 0.005) && firstMeeting(id)) return postpone(new Date(Date.now() + 200));
     if (happens("outage", 0.0002) && firstMeeting(id)) return unavailable("A brief outage");
     if (happens("slow", 0.002)) await setTimeout(500);
+    const failsInside = await broken("inside", 0.01, attempt);
     await transaction(async (tx) => {
       await tx.query("INSERT INTO applied (id) VALUES ($1)", [id]);
-      if (happens("inside", 0.01, attempt)) throw new Error("Failed while writing");
+      if (failsInside) throw new Error("Failed while writing");
     });
-    if (happens("after", 0.01, attempt)) throw new Error("Failed after committing");
+    if (await broken("after", 0.01, attempt)) throw new Error("Failed after committing");
     return undefined;
   },
 });
