@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { Registry } from "../lib/streaming/codecs/registry.js";
 import { DeadLetters } from "../lib/streaming/dead-letters/dead-letters.js";
 import {
@@ -8,9 +7,9 @@ import {
   type Streaming,
   TENANT_HEADER,
   type Topic,
-  type TopicOptions,
 } from "../lib/streaming/index.js";
-import { catalogue, eventKey, type Events } from "../schemas/catalogue.js";
+import { catalogue, type Events } from "../schemas/events.js";
+import { eventKey } from "../schemas/keys.js";
 import type { Database, Tx } from "./database.js";
 import { kafkaSettings } from "./kafka.js";
 import type { Log } from "./log.js";
@@ -36,14 +35,9 @@ export const openStreaming = (settings: Settings, { prisma, pool }: Database, lo
 export const openDeadLetters = ({ LACRE_REGISTRY_URL }: Settings, { prisma }: Database): DeadLetters<Tx> =>
   new DeadLetters(prismaDatabase<Tx>(prisma), LACRE_REGISTRY_URL ? new Registry(LACRE_REGISTRY_URL) : undefined);
 
-export async function topicOptions(name: keyof Events): Promise<TopicOptions> {
-  const { schema, ...layout } = catalogue[name];
-  return { ...layout, schema: await readFile(schema, "utf8"), compatibility: "FULL_TRANSITIVE" };
-}
-
 export async function openTopics(streaming: Streaming<Tx>): Promise<Topics> {
   const names = Object.keys(catalogue) as (keyof Events)[];
-  const entries = await Promise.all(names.map(async (name) => [name, await streaming.topic(await topicOptions(name))]));
+  const entries = await Promise.all(names.map(async (name) => [name, await streaming.topic(catalogue[name])]));
   return Object.fromEntries(entries) as Topics;
 }
 

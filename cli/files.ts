@@ -61,9 +61,9 @@ export const nameOf = (path: string): string =>
     .trim() || basename(path);
 
 /** An interruption leaves the whole file or none. */
-export async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
+export async function writeWhole(path: string, contents: Uint8Array | string): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const draft = join(dirname(path), `.${randomUUID()}.part`);
-  await writeFile(draft, bytes);
+  await writeFile(draft, contents);
   await rename(draft, path);
 }

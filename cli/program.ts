@@ -4,11 +4,12 @@ import { KINDS } from "../domain/legal-value.js";
 import { command, JSON_OPTION, lazily, oneOf, positiveInteger } from "./arguments.js";
 import { version } from "./package.js";
 import { ROLES } from "./role-names.js";
+import { addSchemaCommands } from "./schemas/commands.js";
 import { SERVICE_NAMES } from "./stack/names.js";
 import { addStreamingCommands } from "./streaming/commands.js";
 
 export const program = new Command("lacre")
-  .description("Seal, find and prove documents; inspect and redrive Kafka's dead letters.")
+  .description("Seal, find and prove documents; redrive Kafka's dead letters; check Avro schemas.")
   .version(version)
   .exitOverride()
   .showHelpAfterError("Add --help to see how to use it.")
@@ -53,6 +54,8 @@ command(
   .action(lazily(async () => (await import("./commands/capture.js")).capture));
 
 addStreamingCommands(program.commandsGroup("Dead letters and consumer groups:"));
+
+addSchemaCommands(program.commandsGroup("Avro schemas:"));
 
 program.commandsGroup("The local stack:");
 const SERVICES = ["[service...]", `any of ${SERVICE_NAMES.join(", ")} (default: all)`] as const;

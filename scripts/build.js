@@ -9,7 +9,7 @@ const { include } = JSON.parse(readFileSync("tsconfig.json", "utf8"));
 const sources = [...include, "prisma/migrations"]
   .filter((folder) => existsSync(folder))
   .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => join(folder, file)))
-  .filter((file) => /(?<!\.test)\.(ts|sql|avsc)$/.test(file));
+  .filter((file) => /(?<!\.test)\.(ts|sql|avsc)$|catalogue\.yaml$/.test(file));
 
 /** @type {(files: string[]) => string} */
 const fingerprint = (files) =>

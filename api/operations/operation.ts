@@ -3,7 +3,7 @@ import type { Database, Rows, Tx } from "../../adapters/database.js";
 import { isFinished, type State, STATES } from "../../domain/operation.js";
 import { troubledKeys } from "../../lib/streaming/dead-letters/troubled.js";
 import { prismaDatabase } from "../../lib/streaming/index.js";
-import { eventKey } from "../../schemas/catalogue.js";
+import { eventKey } from "../../schemas/keys.js";
 
 export const Operation = z
   .object({

@@ -1,12 +1,15 @@
+import { fileURLToPath } from "node:url";
 import pg from "pg";
 import { SERVICES } from "../../adapters/database.js";
 import { required, type Settings } from "../../adapters/settings.js";
 import { Storage } from "../../adapters/storage.js";
-import { streamingSettings, topicOptions } from "../../adapters/topics.js";
+import { streamingSettings } from "../../adapters/topics.js";
+import { Registry } from "../../lib/streaming/codecs/registry.js";
 import { applyMigrations } from "../../lib/streaming/database/migrate.js";
 import { connect, deadLetterTopic, pgDatabase } from "../../lib/streaming/index.js";
-import { catalogue, type Events } from "../../schemas/catalogue.js";
+import { catalogue } from "../../schemas/events.js";
 import { type JsonOption, report } from "../output.js";
+import { publishFolder } from "../schemas/publish.js";
 import { currentSettings } from "../settings.js";
 
 export async function migrate(options: JsonOption): Promise<void> {
@@ -32,11 +35,12 @@ export async function migrateAll(settings: Settings): Promise<string[]> {
     await streaming.migrate();
     const applied = await applyMigrations(database, "lacre", new URL("../../prisma/migrations/", import.meta.url));
     await grantServiceRoles(pool, decodeURIComponent(services.username));
-    for (const name of Object.keys(catalogue) as (keyof Events)[]) {
-      const topic = await streaming.topic(await topicOptions(name));
-      for (const group of catalogue[name].groups) {
+    const schemas = fileURLToPath(new URL("../../schemas", import.meta.url));
+    await publishFolder(schemas, new Registry(required(settings, "LACRE_REGISTRY_URL")), { level: "full" });
+    for (const topic of Object.values(catalogue)) {
+      await streaming.topic(topic);
+      for (const group of topic.groups)
         await streaming.topic({ name: deadLetterTopic(topic.name, group), format: "bytes" });
-      }
     }
     await storage.createBuckets();
     return applied;

@@ -9,7 +9,8 @@ import { CredentialError, type SealPool } from "../../lib/seal/index.js";
 import { type Running, TENANT_HEADER, unavailable } from "../../lib/streaming/index.js";
 import { failOperation } from "../../records/operations/fail.js";
 import type { SealFacts } from "../../render/seal-content.js";
-import { type Events, idInKey } from "../../schemas/catalogue.js";
+import type { CaptureRequested } from "../../schemas/events.js";
+import { idInKey } from "../../schemas/keys.js";
 import { stage, type StageMessage } from "../stage.js";
 import { beginCapture } from "./begin.js";
 import { completeCapture } from "./complete.js";
@@ -36,7 +37,7 @@ const DISCARDED: Failure = {
 };
 
 /** Slow work first, then one short transaction. Every step before that transaction is safe to repeat. */
-async function seal(message: StageMessage<Events["captureRequested"]>, services: SealServices): Promise<void> {
+async function seal(message: StageMessage<CaptureRequested>, services: SealServices): Promise<void> {
   const { database, storage, topics, pool, log } = services;
   const { tenantId, value, signal } = message;
   const { token } = value;

@@ -54,7 +54,9 @@ export async function codecFor<Value>(
   avroType(schema);
   const subject = `${name}-value`;
   const id = await (provision ? registry.register(subject, schema, compatibility) : registry.idOf(subject, schema));
-  if (id === undefined) throw new Error(`The registry does not have this version of ${subject}. Register it first.`);
+  if (id === undefined) {
+    throw new Error(`The registry does not have this version of ${subject}. Register it: lacre schemas publish`);
+  }
   return avroCodec(registry, schema, id);
 }
 

@@ -96,14 +96,20 @@ describe("nothing committed is lost, nothing rolled back is sent", () => {
   });
 
   test("an event that the broker would refuse is refused when published, and small topics get small batches", async () => {
-    const app = await application({ format: "bytes", topic: { config: { "max.message.bytes": "20000" } } });
+    const app = await application({
+      format: "bytes",
+      relay: false,
+      topic: { config: { "max.message.bytes": "20000" } },
+    });
     const large = app.database.transaction((tx) => app.topic.publish(tx, { key: "a", value: Buffer.alloc(20_000) }));
     await expect(large).rejects.toThrow(/too large: \d+ bytes, over the limit of 19800/);
 
+    // Kafka refuses the first batch, and would take the 50 events of the second.
     const group = await app.consuming();
-    await app.publish(names(40, 10));
+    await app.publish(names(50, 41));
+    await app.streaming.relay();
     await group.drained();
-    expect(byKey(await group.applied())).toEqual(byKey(names(40, 10)));
+    expect(byKey(await group.applied())).toEqual(byKey(names(50, 41)));
   });
 
   test("one transaction can publish 30,000 keys", async () => {

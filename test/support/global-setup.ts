@@ -1,7 +1,19 @@
 import { join } from "node:path";
 import { downloadsFolder } from "../../cli/stack/home.js";
-import { installFromConda } from "../../cli/stack/install/programs.js";
+import { copyWithDependencies } from "../../cli/stack/install/maven.js";
+import { installFromConda, installFromMaven, programFolders } from "../../cli/stack/install/programs.js";
 import { cliFor, removeHome, temporaryFolder } from "./cli.js";
+
+/** The client, and what its registry and Avro modules import. */
+const PYTHON_CLIENT = [
+  "python=3.12",
+  "python-confluent-kafka=2.14.0",
+  "fastavro",
+  "attrs",
+  "authlib",
+  "cachetools",
+  "httpx",
+];
 
 /** Starts a stack in a home of its own. With LACRE_TEST_HOME, that home is used and left running, for quick reruns. */
 export default async function setup(project) {
@@ -15,8 +27,21 @@ export default async function setup(project) {
   // The stack outlives the process that started it, so an interrupted run must stop it too.
   if (!kept) process.once("exit", () => lacre.begin(["down"], {}, { detached: true }));
 
-  const tools = join(downloadsFolder(), "test-tools-1");
-  await installFromConda(tools, ["poppler=26.09", "openssl=3"], "the PDF tools", new AbortController().signal);
-  project.provide("stack", { home, env: JSON.parse(stdout).env, tools: join(tools, "bin") });
+  const { signal } = new AbortController();
+  const [tools, python, avro] = ["test-tools-1", "test-python-1", "test-avro-1"].map((name) =>
+    join(downloadsFolder(), name),
+  );
+  await installFromConda(tools, ["poppler=26.09", "openssl=3"], "the PDF tools", signal);
+  await installFromConda(python, PYTHON_CLIENT, "Python's Kafka client", signal);
+  await installFromMaven(avro, "Apache Avro", signal, (job) =>
+    copyWithDependencies(["org.apache.avro:avro:1.12.1"], job),
+  );
+  project.provide("stack", {
+    home,
+    env: JSON.parse(stdout).env,
+    tools: join(tools, "bin"),
+    python: join(python, "bin/python"),
+    javaWithAvro: [join(programFolders().conda, "bin/java"), "-cp", join(avro, "*")],
+  });
   return () => (kept ? undefined : removeHome(home));
 }

@@ -6,7 +6,7 @@ import pg from "pg";
 import { afterAll, inject } from "vitest";
 import { cliFor, temporaryFolder } from "./cli.js";
 
-export const { home, env, tools } = inject("stack");
+export const { home, env, tools, python, javaWithAvro } = inject("stack");
 export const lacre = cliFor(home);
 
 export const scratch = temporaryFolder();

@@ -57,21 +57,21 @@ export async function installPrograms(servers: ServiceName[], signal: AbortSigna
     );
   }
 
-  const job = (target: string, onLine: MavenJob["onLine"]): MavenJob => {
-    return { conda, repository: join(downloads, "maven"), target, signal, onLine };
-  };
-
   await installFromConda(conda, CONDA_PACKAGES, "PostgreSQL, MinIO, OpenSearch, Valkey, Mailpit and Java", signal);
-  if (servers.includes("kafka")) {
-    await install(kafka, signal, () =>
-      step("Installing Kafka", (onLine) => copyWithDependencies(KAFKA, job(kafka, onLine))),
-    );
-  }
-  if (servers.includes("registry")) {
-    await install(registry, signal, () =>
-      step("Installing Apicurio Registry", (onLine) => unpack(REGISTRY, job(registry, onLine))),
-    );
-  }
+  if (servers.includes("kafka"))
+    await installFromMaven(kafka, "Kafka", signal, (job) => copyWithDependencies(KAFKA, job));
+  if (servers.includes("registry"))
+    await installFromMaven(registry, "Apicurio Registry", signal, (job) => unpack(REGISTRY, job));
+}
+
+export function installFromMaven(
+  target: string,
+  title: string,
+  signal: AbortSignal,
+  fetch: (job: MavenJob) => Promise<void>,
+): Promise<void> {
+  const job = { conda: programFolders().conda, repository: join(downloadsFolder(), "maven"), target, signal };
+  return install(target, signal, () => step(`Installing ${title}`, (onLine) => fetch({ ...job, onLine })));
 }
 
 export function installFromConda(

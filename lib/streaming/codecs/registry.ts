@@ -1,11 +1,22 @@
 import { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
 import type { SchemaRegistryAPIClient } from "@kafkajs/confluent-schema-registry/dist/api/index.js";
 import avsc from "avsc";
+import { stringify } from "lossless-json";
 
 export type Compatibility = `${"BACKWARD" | "FORWARD" | "FULL"}${"" | "_TRANSITIVE"}` | "NONE";
 
 /** The registry did not answer, which says nothing about the message that needed it. */
 export class RegistryUnavailable extends Error {}
+
+export interface SubjectVersion {
+  version: number;
+  id: number;
+  /** Its text. */
+  schema: string;
+  /** Absent for Avro. */
+  schemaType?: string;
+  references?: { subject: string; version: number }[];
+}
 
 const TIMEOUT_MS = 5_000;
 
@@ -49,9 +60,35 @@ export class Registry {
     if (known !== undefined) return known;
     const isNew = !(await this.#ask(() => this.#subjects.latestVersion({ subject })));
     const reply = await this.#ask(() => this.#subjects.register({ subject, body: bodyOf(schema) }));
-    if (!reply) throw new RegistryUnavailable(`${this.address} is not a schema registry. Is its path missing?`);
-    if (isNew) await this.#ask(() => this.#subjects.updateConfig({ subject, body: { compatibility } }));
+    if (!reply) throw this.#notARegistry();
+    if (isNew) await this.setLevel(subject, compatibility);
     return reply.data<{ id: number }>().id;
+  }
+
+  async subjects(): Promise<string[]> {
+    const subjects = (await this.#ask(() => this.#subjects.all()))?.data<unknown>();
+    if (!Array.isArray(subjects)) throw this.#notARegistry();
+    return subjects as string[];
+  }
+
+  /** Undefined if there is none, or it was deleted. */
+  async version(subject: string, version: number | "latest"): Promise<SubjectVersion | undefined> {
+    return (await this.#ask(() => this.#subjects.version({ subject, version })))?.data<SubjectVersion>();
+  }
+
+  /** Undefined if the subject has none of its own. */
+  async levelOf(subject: string): Promise<Compatibility | undefined> {
+    const reply = await this.#ask(() => this.#subjects.config({ subject }));
+    return reply?.data<{ compatibilityLevel: Compatibility }>().compatibilityLevel;
+  }
+
+  async setLevel(subject: string, compatibility: Compatibility): Promise<void> {
+    const reply = await this.#ask(() => this.#subjects.updateConfig({ subject, body: { compatibility } }));
+    if (!reply) throw new Error(`The registry did not let the level of ${subject} be set.`);
+  }
+
+  #notARegistry(): Error {
+    return new RegistryUnavailable(`${this.address} is not a schema registry. Is its path missing?`);
   }
 
   async #ask<Reply>(request: () => Promise<Reply>): Promise<Reply | undefined> {
@@ -62,10 +99,11 @@ export class Registry {
       if (status === 404) return undefined;
       // A dropped connection surfaces as 400, so only these statuses, or none, are answers about the schema itself.
       if (status === undefined || status === 409 || status === 422) throw cause;
-      throw new RegistryUnavailable(`The schema registry at ${this.address} is not answering`, { cause });
+      const state = status === 401 || status === 403 ? `refuses these credentials (${status})` : "is not answering";
+      throw new RegistryUnavailable(`The schema registry at ${this.address} ${state}`, { cause });
     }
   }
 }
 
 /** Always one spelling, because Apicurio takes other white space for a new version. */
-const bodyOf = (schema: unknown): { schema: string } => ({ schema: JSON.stringify(schema) });
+const bodyOf = (schema: unknown): { schema: string } => ({ schema: stringify(schema) ?? "" });
