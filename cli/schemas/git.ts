@@ -22,7 +22,7 @@ function run(folder: string, args: string[], input?: string): Buffer {
     env,
     maxBuffer: MAX_HISTORY_MB * 2 ** 20,
   });
-  const code = (error as NodeJS.ErrnoException | undefined)?.code;
+  const code = error && "code" in error && error.code;
   if (code === "ENOENT") throw new Failure("git is not installed. Install it, or give --against a folder.");
   if (code === "ENOBUFS") throw new Failure(`The schemas' history is over ${MAX_HISTORY_MB} MB, which is the limit.`);
   if (status !== 0) throw new Failure(`git: ${stderr.toString().trim() || error?.message}`);

@@ -11,7 +11,8 @@ const LOGICAL = [
 ];
 
 function pairFrom(numbers) {
-  const below = (limit) => numbers.next().value % limit;
+  let drawn = 0;
+  const below = (limit) => numbers[drawn++ % numbers.length] % limit;
   const pick = (list) => list[below(list.length)];
   const some = (most, make) => Array.from({ length: 1 + below(most) }, make);
   const named = new Map();
@@ -151,6 +152,6 @@ export function schemaOf(text) {
 
 /** Two schemas' texts. */
 export const schemaPairs = fc
-  .noBias(fc.infiniteStream(fc.nat()))
+  .noBias(fc.array(fc.nat(), { minLength: 100, maxLength: 100 }))
   .map(pairFrom)
   .filter(([old, next]) => old !== next && schemaOf(old) && schemaOf(next));
