@@ -86,7 +86,7 @@ test("a service whose schema is missing refuses to start, names it, and does not
   await whileDown(["api", "workers"], async () => {
     expect((await ask("DELETE", `/subjects/${subject}`)).ok).toBe(true);
     for (const role of ["api", "seal"]) {
-      const { status, stderr } = await lacre.run(["serve", role, "--port", "0"]);
+      const { status, stderr } = await lacre.run(["serve", role, "--port", new URL(env.LACRE_URL).port]);
       expect([status, stderr]).toEqual([2, expect.stringMatching(`${subject}.*lacre schemas publish`)]);
     }
     expect(await registry.subjects()).not.toContain(subject);
