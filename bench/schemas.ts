@@ -18,7 +18,7 @@ const field = (name: string, type: unknown, fallback?: unknown): object => ({
   default: fallback,
 });
 
-/** Seventeen fields or more, one more with each version. */
+/** It gains a field with each version. */
 const schemaOf = (n: number, version: number): object => ({
   type: "record",
   name: `Event${n}`,
@@ -74,6 +74,7 @@ const [one, many] = [repositoryOf(join(scratch, "one"), 1), repositoryOf(join(sc
 
 const cases = [
   { name: "A folder", against: "released", versions: 1 },
+  { name: "Git, 1 version of each", against: `HEAD~${COMMITS - 1}`, versions: 1 },
   { name: `Git, ${COMMITS} versions of each`, against: "HEAD", versions: COMMITS },
 ];
 const rows = cases.map(({ name, against, versions }) => {

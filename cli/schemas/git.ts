@@ -131,7 +131,11 @@ export class GitFolder {
   }
 
   #blobs(ids: string[]): Map<string, Buffer> {
-    const output = run(this.#folder, ["cat-file", "--batch"], [...new Set(ids)].map((id) => `${id}\n`).join(""));
+    const output = run(
+      this.#folder,
+      ["cat-file", "--batch", "--buffer"],
+      [...new Set(ids)].map((id) => `${id}\n`).join(""),
+    );
     const blobs = new Map<string, Buffer>();
     for (let at = 0; at < output.length;) {
       const start = output.indexOf("\n", at) + 1;

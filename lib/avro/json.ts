@@ -34,40 +34,36 @@ const SLIPS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
 /** Comments are allowed, as by Apache Avro's own parser. A whole number that a double cannot hold is a bigint. */
 export function readJson(file: string, text: string): JsonFile {
   const read: JsonFile = { value: null, sites: new Map(), repeatedKeys: [] };
-  const open: { members: Json[] | Map<string, Json>; key: string; site: Site }[] = [];
+  const open: (Json[] | JsonObject)[] = [];
+  let key = "";
   const siteAt = (line: number, column: number): Site => ({ file, line: line + 1, column: column + 1 });
 
   function add(value: Json): void {
     const parent = open.at(-1);
     if (!parent) read.value = value;
-    else if (Array.isArray(parent.members)) parent.members.push(value);
-    else parent.members.set(parent.key, value);
+    else if (Array.isArray(parent)) parent.push(value);
+    else if (key === "__proto__") Object.defineProperty(parent, key, { value, enumerable: true, configurable: true });
+    else parent[key] = value;
   }
 
-  function begin(members: Json[] | Map<string, Json>, site: Site): void {
-    if (open.push({ members, key: "", site }) > MAX_NESTING) {
+  function begin(value: Json[] | JsonObject, site: Site): void {
+    add(value);
+    read.sites.set(value, site);
+    if (open.push(value) > MAX_NESTING) {
       throw new Fault(site, WHOLE_FILE, `It is nested more than ${MAX_NESTING} levels deep, which is the limit.`);
     }
   }
 
-  function end(): void {
-    const closed = open.pop();
-    if (!closed) return;
-    const value = Array.isArray(closed.members) ? closed.members : Object.fromEntries(closed.members);
-    read.sites.set(value, closed.site);
-    add(value);
-  }
+  const end = (): void => void open.pop();
 
   visit(text, {
-    onObjectBegin: (_offset, _length, line, column) => begin(new Map(), siteAt(line, column)),
+    onObjectBegin: (_offset, _length, line, column) => begin({}, siteAt(line, column)),
     onArrayBegin: (_offset, _length, line, column) => begin([], siteAt(line, column)),
     onObjectEnd: end,
     onArrayEnd: end,
-    onObjectProperty(key, _offset, _length, line, column) {
-      const parent = open.at(-1);
-      if (!(parent?.members instanceof Map)) return;
-      parent.key = key;
-      if (parent.members.has(key)) {
+    onObjectProperty(name, _offset, _length, line, column) {
+      key = name;
+      if (Object.hasOwn(open.at(-1) ?? {}, key)) {
         read.repeatedKeys.push(new Fault(siteAt(line, column), WHOLE_FILE, `"${key}" is given twice. Keep one.`));
       }
     },

@@ -61,7 +61,11 @@ export function parseSchemaFile(file: string, text: string): SchemaFile {
   const { value, sites, repeatedKeys: flaws } = readJson(file, text);
   const defines = new Map<string, Named>();
   const uses = new Map<string, Reference>();
-  const placeOf = (source: Json, outer: Place): Place => ({ ...outer, site: sites.get(source) ?? outer.site });
+  const placeOf = (source: Json, outer: Place, path = outer.path): Place => ({
+    site: sites.get(source) ?? outer.site,
+    path,
+    namespace: outer.namespace,
+  });
 
   function checkName(name: string, { site, path }: Place, whole = name): void {
     if (NAME.test(name)) return;
@@ -117,10 +121,10 @@ export function parseSchemaFile(file: string, text: string): SchemaFile {
     const declared = { source, site: place.site, logical: logicalOf(source), name, aliases };
     const type: Named =
       kind === "record"
-        ? { ...declared, kind, fields: [] }
+        ? { kind, fields: [], ...declared }
         : kind === "enum"
-          ? { ...declared, kind, symbols: parseSymbols(source, place) }
-          : { ...declared, kind, size: parseSize(source, place) };
+          ? { kind, symbols: parseSymbols(source, place), ...declared }
+          : { kind, size: parseSize(source, place), ...declared };
     // Before its fields, which may refer to it.
     defines.set(name, type);
     if (type.kind === "record") type.fields = parseFields(source, { ...place, namespace: namespaceOf(name) });
@@ -150,7 +154,7 @@ export function parseSchemaFile(file: string, text: string): SchemaFile {
         return fail(placeOf(source, outer), 'Each field is an object with a "name" and a "type".');
       }
       const { name, type } = source;
-      const place = placeOf(source, { ...outer, path: fieldPath(outer.path, name) });
+      const place = placeOf(source, outer, fieldPath(outer.path, name));
       checkName(name, place);
       if (type === undefined) fail(place, 'This field needs a "type".');
       return {
@@ -163,7 +167,7 @@ export function parseSchemaFile(file: string, text: string): SchemaFile {
     });
     const names = fields.map(({ name }) => name);
     refuseRepeats(names, "field", (index) =>
-      placeOf(sources[index] ?? null, { ...outer, path: fieldPath(outer.path, names[index] ?? "") }),
+      placeOf(sources[index] ?? null, outer, fieldPath(outer.path, names[index] ?? "")),
     );
     return fields;
   }

@@ -14,6 +14,7 @@ import {
   resolve,
   type Schema,
   shortName,
+  type Type,
 } from "./model.js";
 
 /** Where a reader's type and a writer's meet, in each one's own terms and file. */
@@ -62,6 +63,7 @@ class Resolution {
   }
 
   #compare(reader: Concrete, writer: Concrete, at: Meeting): void {
+    if (samePrimitives(reader, writer)) return;
     const choose = reader.kind === "union" ? chooser(this.#branches("reader", reader)) : undefined;
     const written = this.#branches("writer", writer);
     for (const branch of written) {
@@ -118,10 +120,10 @@ class Resolution {
 
   #compareFields(reader: RecordType, writer: RecordType, outer: Meeting): void {
     const written = new Map(writer.fields.map((field) => [field.name, field]));
-    const read = new Set(reader.fields.flatMap(({ name, aliases }) => [name, ...aliases]));
-    const unread = writer.fields.filter(({ name }) => !read.has(name));
+    let unread: Field[] | undefined;
     for (const field of reader.fields) {
-      const matches = [...new Set([field.name, ...field.aliases])].flatMap((name) => written.get(name) ?? []);
+      const names = field.aliases.length > 0 ? [...new Set([field.name, ...field.aliases])] : [field.name];
+      const matches = names.map((name) => written.get(name)).filter((each) => each !== undefined);
       const [match] = matches;
       const at = {
         reader: this.#step("reader", outer, field.name, field.site),
@@ -130,7 +132,10 @@ class Resolution {
       if (matches.length > 1) this.#found.push({ kind: "aliases", field, matches, at });
       else if (match)
         this.#compare(resolve(this.#schemas.reader, field.type), resolve(this.#schemas.writer, match.type), at);
-      else if (!hasDefault(field)) this.#found.push({ kind: "field", field, unread, at });
+      else if (!hasDefault(field)) {
+        unread ??= unreadFields(reader, writer);
+        this.#found.push({ kind: "field", field, unread, at });
+      }
     }
   }
 
@@ -141,6 +146,20 @@ class Resolution {
       site: site.file === this.#schemas[side].file ? site : outer[side].site,
     };
   }
+}
+
+/** Most fields are a primitive, or a union of some, and have not changed. */
+function samePrimitives(reader: Type, writer: Type): boolean {
+  if (reader.kind !== "union" || writer.kind !== "union") {
+    return reader.kind !== "reference" && typeof reader.source === "string" && reader.source === writer.source;
+  }
+  const { branches } = reader;
+  return writer.branches.every((written, index) => branches[index] && samePrimitives(branches[index], written));
+}
+
+function unreadFields(reader: RecordType, writer: RecordType): Field[] {
+  const read = new Set(reader.fields.flatMap(({ name, aliases }) => [name, ...aliases]));
+  return writer.fields.filter(({ name }) => !read.has(name));
 }
 
 /** Picks the branch of a reader's union that takes a written type: the same type, else a near name or a promotion. */

@@ -4,6 +4,7 @@ import { isObject, type Json } from "./json.js";
 import { docOf, fieldPath, hasDefault, type Schema, typesWithin } from "./model.js";
 import { type Problem, problemAt, rootPath } from "./problem.js";
 
+const AVRO_KEYS = new Set(["type", "name", "doc", "default", "fields", "symbols"]);
 const PERSONAL = /^(x|is)?(pii|personal|personaldata)$/;
 const TAG_LISTS = /^(x|confluent)?(tags|classification|sensitivity)$/;
 
@@ -12,6 +13,7 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g
 /** The attribute that marks something as personal data, in any of the usual spellings. */
 function personalMark(source: Json): string | undefined {
   return Object.entries(isObject(source) ? source : {}).find(([key, value]) => {
+    if (AVRO_KEYS.has(key)) return false;
     const words = [value].flat().flatMap((each) => (typeof each === "string" ? lettersOf(each) : []));
     if (PERSONAL.test(lettersOf(key))) return Boolean(value) && !words.some((word) => /^(false|no|none)$/.test(word));
     return TAG_LISTS.test(lettersOf(key)) && words.some((word) => PERSONAL.test(word));
