@@ -88,7 +88,9 @@ test("the AsyncAPI documents are valid by the specification's own schema, and sa
   const { asyncapi, generate } = shop(field("answer", { type: "enum", name: "Answer", symbols: ["YES", "NO"] }));
   await generate();
   const document = parse(readFileSync(asyncapi, "utf8"), { version: "1.1" });
-  const { "http://json-schema.org/draft-07/schema": _, ...definitions } = specs.schemas["3.0.0"].definitions;
+  const definitions = { ...specs.schemas["3.0.0"].definitions };
+  // Ajv has its own copy.
+  delete definitions["http://json-schema.org/draft-07/schema"];
   const validate = new Ajv({ strict: false, validateFormats: false }).compile({
     ...specs.schemas["3.0.0"],
     definitions,
