@@ -40,6 +40,10 @@ const Settings = z.object({
   LACRE_S3_PUBLIC_URL: url(HTTP, "https://files.example.org"),
   LACRE_SIGNING_P12: z.string().optional(),
   LACRE_SIGNING_P12_PASSWORD: z.string().default(""),
+  LACRE_SIGNING_DIR: z.string().optional(),
+  LACRE_SIGNING_POLICY: z.string().toLowerCase().pipe(z.literal("icp-brasil", "must be icp-brasil")).optional(),
+  LACRE_TIMESTAMP_URL: url(HTTP, "https://user:password@timestamp.example.org"),
+  LACRE_TRUST_ROOTS: z.string().optional(),
   LACRE_POST_AUTHORIZATION: z
     .string()
     .regex(/^[\x20-\x7e]+$/, "must be printable ASCII")

@@ -17,7 +17,7 @@ export interface UploadTicket {
 export interface StoredFile {
   tenantId: string;
   documentId: string;
-  copy: "original" | "sealed";
+  copy: "original" | "sealed" | "print";
   sha256: string;
 }
 
@@ -26,9 +26,14 @@ export function uploadKey(tenantId: string, userId: string, uploadId: string): s
   return `${tenantId}/${createHash("sha256").update(userId).digest("hex").slice(0, 32)}/${uploadId.toLowerCase()}`;
 }
 
+/** Where a file waits for its signers, out of any ticket's reach. It is swept like an upload. */
+export const heldKey = (tenantId: string, token: string): string => `${tenantId}/held/${token}`;
+
 /** The key holds the content's hash, so a stale worker cannot overwrite the winner's file. */
 const fileKey = ({ tenantId, documentId, copy, sha256 }: StoredFile): string =>
   `${tenantId}/${documentId}/${copy}-${sha256}.pdf`;
+
+const sizeOf = (response: IncomingMessage): number => Number(response.headers["content-length"]);
 
 const codeOf = (error: unknown): unknown => (error as { code?: unknown }).code;
 
@@ -78,24 +83,30 @@ export class Storage {
   }
 
   /** Hashes an upload without holding it in memory. */
-  async describeUpload(key: string): Promise<{ sha256: string; storedAt: Date } | undefined> {
+  async describeUpload(key: string): Promise<{ sha256: string; bytes: number; storedAt: Date } | undefined> {
     const response = await this.#openUpload(key);
     if (!response) return undefined;
     const hash = createHash("sha256");
     for await (const chunk of response) hash.update(chunk as Buffer);
-    return { sha256: hash.digest("hex"), storedAt: new Date(response.headers["last-modified"] ?? Date.now()) };
+    return {
+      sha256: hash.digest("hex"),
+      bytes: sizeOf(response),
+      storedAt: new Date(response.headers["last-modified"] ?? Date.now()),
+    };
   }
 
+  /** Into shared memory, which a sealing thread reads with no copy. */
   async readUpload(key: string): Promise<{ bytes: Buffer; sha256: string } | undefined> {
     const response = await this.#openUpload(key);
     if (!response) return undefined;
     const hash = createHash("sha256");
-    const chunks: Buffer[] = [];
+    const bytes = Buffer.from(new SharedArrayBuffer(sizeOf(response)));
+    let filled = 0;
     for await (const chunk of response as AsyncIterable<Buffer>) {
       hash.update(chunk);
-      chunks.push(chunk);
+      filled += chunk.copy(bytes, filled);
     }
-    return { bytes: Buffer.concat(chunks), sha256: hash.digest("hex") };
+    return { bytes, sha256: hash.digest("hex") };
   }
 
   async *uploadsBefore(tenantId: string, time: Date): AsyncGenerator<string> {
@@ -112,16 +123,30 @@ export class Storage {
     if (keys.length > 0) await this.#client.removeObjects(this.#uploads, keys);
   }
 
-  async putFile(file: StoredFile, bytes: Uint8Array): Promise<void> {
+  hold(key: string, bytes: Uint8Array): Promise<void> {
+    return this.#put(this.#uploads, key, bytes);
+  }
+
+  putFile(file: StoredFile, bytes: Uint8Array): Promise<void> {
+    return this.#put(this.#documents, fileKey(file), bytes);
+  }
+
+  heldUrl(key: string, fileName: string): Promise<string> {
+    return this.#url(this.#uploads, key, fileName);
+  }
+
+  downloadUrl(file: StoredFile, fileName: string): Promise<string> {
+    return this.#url(this.#documents, fileKey(file), fileName);
+  }
+
+  async #put(bucket: string, key: string, bytes: Uint8Array): Promise<void> {
     const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-    await this.#client.putObject(this.#documents, fileKey(file), body, body.length, {
-      "Content-Type": "application/pdf",
-    });
+    await this.#client.putObject(bucket, key, body, body.length, { "Content-Type": "application/pdf" });
   }
 
   /** `fileName` must be plain ASCII with no quotes. */
-  downloadUrl(file: StoredFile, fileName: string): Promise<string> {
-    return this.#signer.presignedGetObject(this.#documents, fileKey(file), DOWNLOAD_SECONDS, {
+  #url(bucket: string, key: string, fileName: string): Promise<string> {
+    return this.#signer.presignedGetObject(bucket, key, DOWNLOAD_SECONDS, {
       "response-content-disposition": `inline; filename="${fileName}"`,
     });
   }

@@ -8,6 +8,7 @@ import type { Role, RoleRequest } from "./directory/roles.js";
 import type { User, UserRequest } from "./directory/users.js";
 import type { Document } from "./documents/document.js";
 import type { Operation } from "./operations/operation.js";
+import type { AnswerRequest } from "./signing/answer.js";
 import type { Upload } from "./uploads/create-upload.js";
 
 type Fits<Narrow extends Wide, Wide> = [Narrow, Wide];
@@ -19,6 +20,7 @@ export type Agreement = [
   Fits<z.infer<typeof DryRun>, Client.DryRun>,
   Fits<Operation, Client.Operation>,
   Fits<keyof Operation, keyof Client.Operation>,
+  Fits<Client.AnswerRequest, z.input<typeof AnswerRequest>>,
   Fits<Document, Client.Document>,
   Fits<keyof Document, keyof Client.Document>,
   Fits<Client.UserRequest, z.input<typeof UserRequest>>,

@@ -1,10 +1,10 @@
 // One thread of the bare loop: the seal function on files in memory.
 import { parentPort, workerData } from "node:worker_threads";
-import { createSigner, type Credential, sealPdf } from "../lib/seal/index.js";
+import { createSigner, readPkcs12, sealPdf } from "../lib/seal/index.js";
 import { content } from "./content.js";
 
-const { files, credential, next } = workerData as { files: Uint8Array[]; credential: Credential; next: Int32Array };
-const signer = createSigner(credential);
+const { files, p12, next } = workerData as { files: Uint8Array[]; p12: Uint8Array; next: Int32Array };
+const signer = createSigner(readPkcs12(p12, ""));
 
 /** The threads share one counter, so that none idles while another has files left. */
 async function sealUpTo(count: number): Promise<void> {

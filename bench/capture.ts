@@ -13,7 +13,7 @@ import { listInputs } from "../cli/files.js";
 import { table } from "../cli/output.js";
 import { packageFile } from "../cli/package.js";
 import { LacreClient, type Operation } from "../lib/client/index.js";
-import { createDevelopmentPkcs12, inspectPdf, readPkcs12, SealPool } from "../lib/seal/index.js";
+import { createDevelopmentPkcs12, createSigner, inspectPdf, readPkcs12, SealPool } from "../lib/seal/index.js";
 import { content } from "./content.js";
 import { type BenchStack, median, percentile, sum, timed, withStack } from "./stack.js";
 
@@ -23,7 +23,8 @@ const CAPTURES = 500;
 const ROUNDS = 3;
 const IN_FLIGHT = 16;
 const THREADS = availableParallelism();
-const credential = readPkcs12(createDevelopmentPkcs12(), "");
+const p12 = createDevelopmentPkcs12();
+const signer = createSigner(readPkcs12(p12, ""));
 
 async function acceptedFiles(path: string): Promise<Buffer[]> {
   const files: Buffer[] = [];
@@ -36,7 +37,7 @@ async function acceptedFiles(path: string): Promise<Buffer[]> {
 
 function bareLoop(files: Buffer[]): { run(count: number): Promise<unknown>; close(): Promise<unknown> } {
   const next = new Int32Array(new SharedArrayBuffer(4));
-  const workerData = { files, next, credential };
+  const workerData = { files, next, p12 };
   const workers = Array.from(
     { length: THREADS },
     () => new Worker(new URL("./bare-seal.js", import.meta.url), { workerData }),
@@ -54,7 +55,7 @@ function bareLoop(files: Buffer[]): { run(count: number): Promise<unknown>; clos
 /** The least that any capture must do, with no API, database or Kafka: read the upload, seal it, store both copies. */
 async function sealAndStore(storage: Storage, pool: SealPool, uploadId: string): Promise<void> {
   const original = await storage.readUpload(uploadKey("demo", "clerk", uploadId));
-  const sealed = original && (await pool.seal(original.bytes, content));
+  const sealed = original && (await pool.seal(original.bytes, content, signer));
   if (!original || !sealed?.ok) throw new Error("An upload could not be sealed.");
   const document = { tenantId: "demo", documentId: randomUUID() };
   await Promise.all([
@@ -88,7 +89,7 @@ async function measure(title: string, files: Buffer[], stack: BenchStack): Promi
       client.upload(files[index % files.length] ?? Buffer.of()),
     );
   const bare = bareLoop(files);
-  const [storage, pool] = [new Storage(readSettings(stack.env)), new SealPool({ credential })];
+  const [storage, pool] = [new Storage(readSettings(stack.env)), new SealPool()];
   const ceiling = (uploads: string[]): Promise<unknown> =>
     pLimit(IN_FLIGHT).map(uploads, (id) => sealAndStore(storage, pool, id));
 

@@ -11,6 +11,7 @@ export const content = sealContent(
     time: new Date(),
     originalSha256: "0".repeat(64),
     certificate: { holder: "Lacre development certificate (no legal value)", development: true },
+    embedded: [],
   },
   {
     documentClass: { code: "010.1", name: "Correspondência oficial" },

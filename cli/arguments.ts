@@ -30,3 +30,13 @@ export const lazily =
       await load()
     )(...(values as Arguments));
   };
+
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+export function encodingName(text: string): string {
+  try {
+    return new TextDecoder(text).encoding;
+  } catch {
+    throw new InvalidArgumentError("It must name an encoding, such as utf-8, windows-1252 or utf-16.");
+  }
+}

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { mkdir, readdir, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
 import { Failure } from "./failure.js";
@@ -59,6 +60,14 @@ export const nameOf = (path: string): string =>
     .name.normalize("NFC")
     .replace(/\p{Cc}+/gu, " ")
     .trim() || basename(path);
+
+/** Into shared memory, which a sealing thread reads with no copy. */
+export async function readShared(path: string): Promise<Buffer> {
+  const bytes = Buffer.from(new SharedArrayBuffer((await stat(path)).size));
+  let filled = 0;
+  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) filled += chunk.copy(bytes, filled);
+  return bytes;
+}
 
 /** An interruption leaves the whole file or none. */
 export async function writeWhole(path: string, contents: Uint8Array | string): Promise<void> {

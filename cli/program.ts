@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { LEVELS } from "../domain/access.js";
 import { KINDS } from "../domain/legal-value.js";
-import { command, JSON_OPTION, lazily, oneOf, positiveInteger } from "./arguments.js";
+import { command, encodingName, JSON_OPTION, lazily, oneOf, positiveInteger, repeated } from "./arguments.js";
 import { version } from "./package.js";
 import { ROLES } from "./role-names.js";
 import { addSchemaCommands } from "./schemas/commands.js";
@@ -36,18 +36,38 @@ command(program, "seal", "Stamp and sign PDFs, with no server", "lacre seal repo
 
 command(
   program,
+  "verify",
+  "Check a PDF's signatures and what was added after them, with no server",
+  "lacre verify sealed/report.pdf --trust root.pem",
+)
+  .argument("<file>", "a signed PDF")
+  .option(
+    "--trust <cert>",
+    "require the last signer to lead to this certificate, bundle or folder; may be repeated",
+    repeated,
+  )
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/verify.js")).verify));
+
+command(
+  program,
   "capture",
   "Capture PDFs through the API; run again, it skips those already captured",
   "lacre capture letters/ --class 010.1 --access unit --out sealed",
+  "lacre capture --manifest archive.csv --report result.csv",
 )
-  .argument("<path...>", "PDFs, or folders of them")
+  .argument("[path...]", "PDFs, or folders of them")
+  .option("--manifest <file.csv>", "a spreadsheet with a row for each file; the options below fill its empty cells")
+  .option("--encoding <name>", "the spreadsheet's, such as windows-1252 (default: utf-8)", encodingName)
+  .option("--dry-run", "check the spreadsheet, show its rows as understood, and capture nothing")
+  .option("--report <out.csv>", "write each file's result to a spreadsheet")
   .option("--class <code>", "the documents' class (default: the tenant's)")
   .option("--access <level>", `${LEVELS.join(", ")} (default: the tenant's)`, oneOf(LEVELS))
   .option("--legal-basis <id>", "for secret and classified")
   .option("--years <n>", "for classified: 5, 15 or 25", positiveInteger)
   .option("--role <id>", "the role to capture in, if you have several")
   .option("--kind <kind>", KINDS.join(" or "), oneOf(KINDS))
-  .option("--signer <user>", "your own user id, to sign by capturing")
+  .option("--signer <user>", "ask this user to sign; may be repeated, and you sign at once", repeated)
   .option("--out <dir>", "download the sealed copies here")
   .option("--concurrency <n>", "files in flight", positiveInteger, 8)
   .option(...JSON_OPTION)
@@ -81,7 +101,7 @@ command(program, "serve", "Run roles on the configured servers", "lacre serve ap
   .argument("<role...>", `api, workers, or their parts: ${ROLES.join(", ")}`)
   .option(
     "--port <n>",
-    "where to listen; without api, only /healthz and /readyz (default: LACRE_PORT)",
+    "where to listen; without api, only /healthz, /readyz and /metrics (default: LACRE_PORT)",
     positiveInteger,
   )
   .action(lazily(async () => (await import("./commands/serve.js")).serve));

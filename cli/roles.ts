@@ -1,5 +1,6 @@
 import { type Database, openDatabase, type Service } from "../adapters/database.js";
 import type { Log } from "../adapters/log.js";
+import { Metrics } from "../adapters/metrics.js";
 import { OperationSignals } from "../adapters/operation-signals.js";
 import { required, type Settings } from "../adapters/settings.js";
 import { Storage } from "../adapters/storage.js";
@@ -8,13 +9,15 @@ import { Inspector } from "../api/captures/inspector.js";
 import { mountDocs } from "../api/docs/docs.js";
 import { type Mount, mountRoutes, startServer } from "../api/http/server.js";
 import { dispatchRoutes, queryRoutes } from "../api/routes.js";
-import { startSealing } from "../consumers/seal/seal.js";
-import { SealPool } from "../lib/seal/index.js";
+import { startSealing } from "../consumers/seal/group.js";
+import type { Signing } from "../consumers/seal/seal.js";
+import { CredentialError, SealPool } from "../lib/seal/index.js";
 import type { Running } from "../lib/streaming/index.js";
 import { startScheduler } from "../producers/scheduler.js";
-import { loadSigning } from "./credential.js";
+import { ANY_TENANT, loadSignings } from "./credential.js";
 import { version } from "./package.js";
 import type { Role } from "./role-names.js";
+import { loadRoots } from "./trust.js";
 
 /** The composition root: builds what each role needs, and stops it all in the reverse order. */
 export class Roles implements Running {
@@ -23,6 +26,7 @@ export class Roles implements Running {
   readonly #closers: (() => Promise<unknown>)[] = [];
   readonly #databases: Database[] = [];
   readonly #mounts: Mount[] = [];
+  readonly #metrics = new Metrics();
 
   constructor(settings: Settings, log: Log) {
     this.#settings = settings;
@@ -57,15 +61,23 @@ export class Roles implements Running {
     if (groups.length === 0) return;
     const [settings, log] = [this.#settings, this.#log];
     const publicUrl = required(settings, "LACRE_PUBLIC_URL");
-    const { credential, certificate } = loadSigning(settings.LACRE_SIGNING_P12, settings.LACRE_SIGNING_P12_PASSWORD);
-    if (certificate.development)
+    const [signings, roots] = [loadSignings(settings), loadRoots(settings.LACRE_TRUST_ROOTS)];
+    if (signings.get(ANY_TENANT)?.certificate.development)
       log.warn("Sealing with a development certificate. Set LACRE_SIGNING_P12 to use yours.");
-    const pool = this.#keep(new SealPool({ credential, threads: settings.LACRE_SEAL_THREADS }));
+    this.#metrics.watchCertificates(new Map(Array.from(signings, ([tenant, { expiry }]) => [tenant, expiry])));
+    const signingFor = (tenantId: string): Signing => {
+      const signing = signings.get(tenantId) ?? signings.get(ANY_TENANT);
+      if (!signing) throw new CredentialError(`LACRE_SIGNING_DIR has no ${tenantId}.p12. Add it, and restart.`);
+      return signing;
+    };
+    const pool = this.#keep(new SealPool({ threads: settings.LACRE_SEAL_THREADS }));
     const [database, storage] = [await this.#database("seal"), await this.#storage()];
     const topics = await openTopics(this.#keep(await openStreaming(settings, database, log)));
     await pool.warm();
     await Promise.all(
-      groups.map((group) => startSealing(group, { database, storage, topics, pool, certificate, publicUrl, log })),
+      groups.map((group) =>
+        startSealing(group, { database, storage, topics, pool, signingFor, roots, publicUrl, log }),
+      ),
     );
   }
 
@@ -73,7 +85,7 @@ export class Roles implements Running {
     const [database, storage] = [await this.#database("dispatch"), await this.#storage()];
     const streaming = this.#keep(await openStreaming(this.#settings, database, this.#log));
     const [topics, { deadLetters }] = [await openTopics(streaming), streaming];
-    const inspector = this.#keep(new Inspector(storage));
+    const inspector = this.#keep(new Inspector(storage, loadRoots(this.#settings.LACRE_TRUST_ROOTS)));
     this.#mounts.push(mountRoutes(dispatchRoutes, { database, storage, deadLetters, topics, inspector }));
   }
 
@@ -91,6 +103,7 @@ export class Roles implements Running {
       mounts: this.#mounts.length > 0 ? [...this.#mounts, mountDocs(version)] : [],
       // Kafka is left out on purpose: dispatch goes on without it.
       checkReady: () => Promise.all(this.#databases.map(({ pool }) => pool.query("SELECT 1"))),
+      metrics: this.#metrics,
       log: this.#log,
     });
     this.#closers.push(() => server.stop());

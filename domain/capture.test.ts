@@ -27,7 +27,7 @@ test("a capturer who is listed twice signs once", () => {
 });
 
 test("naming someone else's role as a signer does not let the capturer act in it", () => {
-  expect(codes({ role: "chief", signers: [{ role: "chief" }] })).toEqual(["role_not_allowed", "not_supported"]);
+  expect(codes({ role: "chief", signers: [{ role: "chief" }] })).toEqual(["role_not_allowed"]);
 });
 
 test("a legal basis or a term on an open level is refused, not ignored", () => {

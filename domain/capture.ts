@@ -12,6 +12,8 @@ export interface SignerChoice {
 export interface CaptureChoices {
   class?: string;
   role?: string;
+  kind?: Kind;
+  scan?: Scan;
   signers?: SignerChoice[];
   access?: Partial<Access>;
 }
@@ -34,7 +36,7 @@ export interface DocumentClass {
 export interface CaptureFacts {
   capturerId: string;
   defaultAccess: OpenLevel;
-  /** The capturer's active roles, and the active ones among the signers'. */
+  /** The active roles of the capturer and of the users among the signers, and the signers' roles that are active. */
   roles: ActiveRole[];
   /** The active users among the signers. */
   users: string[];
@@ -49,6 +51,7 @@ export interface CaptureTerms {
   classId: string;
   /** Null for a citizen. */
   role: (Position & { id: string }) | null;
+  /** Each person once. A role is null until a person who was asked by name answers. */
   signers: { user: string; role: string | null }[];
   access: Access;
 }
@@ -56,13 +59,22 @@ export interface CaptureTerms {
 export type Scan = Partial<Record<"subject" | "author" | "scannedAt" | "scannedBy" | "place" | "documentType", string>>;
 
 /** All that the seal stage needs to know of a request. It is kept as the operation's input. */
-export interface CaptureInput extends CaptureTerms {
+export interface CaptureInput extends Omit<CaptureTerms, "signers"> {
+  bytes: number;
+  /** The id of the document that it is a new version of. */
+  replaces?: string;
   name: string;
   kind: Kind;
   producedAt?: string;
   attributes: Record<string, string>;
   scan?: Scan;
 }
+
+const NOT_A_SCAN = fieldError(
+  "scan",
+  "scan_not_allowed",
+  "These fields describe a scan. Set `kind` to `scan`, or leave them out.",
+);
 
 /** Fills in the defaults, or lists every field that is wrong. */
 export function checkCapture(choices: CaptureChoices, facts: CaptureFacts): Result<CaptureTerms, FieldError[]> {
@@ -74,16 +86,21 @@ export function checkCapture(choices: CaptureChoices, facts: CaptureFacts): Resu
     ...checkClass(choices.class, facts.documentClass, role.ok ? role.value : undefined),
     ...checkLegalBasis(access, facts),
     ...checkYears(access),
+    ...(choices.kind !== "scan" && Object.keys(choices.scan ?? {}).length > 0 ? [NOT_A_SCAN] : []),
     ...signers.flatMap((signer, index) => checkSigner(signer, `signers[${index}]`, facts)),
   ];
   if (errors.length > 0 || !role.ok || !facts.documentClass) return err(errors);
 
-  const signingRole = signers.find((signer) => signer.role)?.role ?? role.value?.id ?? null;
+  const roles = new Map<string, string | null>();
+  for (const signer of signers) {
+    const user = userOf(signer, facts) ?? "";
+    roles.set(user, roles.get(user) ?? signer.role ?? null);
+  }
+  if (roles.get(facts.capturerId) === null) roles.set(facts.capturerId, role.value?.id ?? null);
   return ok({
     classId: facts.documentClass.id,
     role: role.value && { id: role.value.id, unitId: role.value.unitId, agencyId: role.value.agencyId },
-    // Every signer that passed the check is the capturer, who signs once, by capturing.
-    signers: signers.length > 0 ? [{ user: facts.capturerId, role: signingRole }] : [],
+    signers: Array.from(roles, ([user, signingRole]) => ({ user, role: signingRole })),
     access,
   });
 }
@@ -144,18 +161,11 @@ function checkYears({ level, years }: Access): FieldError[] {
   return [fieldError("access.years", "years_invalid", detail)];
 }
 
-function checkSigner({ user, role }: SignerChoice, field: string, facts: CaptureFacts): FieldError[] {
-  const signerId =
-    role === undefined ? facts.users.find((id) => id === user) : facts.roles.find(({ id }) => id === role)?.userId;
-  if (signerId === undefined) {
-    return [
-      fieldError(
-        field,
-        "signer_not_active",
-        `That ${role === undefined ? "user" : "role"} does not exist or is not active.`,
-      ),
-    ];
-  }
-  if (signerId === facts.capturerId) return [];
-  return [fieldError(field, "not_supported", "Asking other people to sign is not available yet. List only yourself.")];
+const userOf = ({ user, role }: SignerChoice, facts: CaptureFacts): string | undefined =>
+  role === undefined ? facts.users.find((id) => id === user) : facts.roles.find(({ id }) => id === role)?.userId;
+
+function checkSigner(signer: SignerChoice, field: string, facts: CaptureFacts): FieldError[] {
+  if (userOf(signer, facts) !== undefined) return [];
+  const what = signer.role === undefined ? "user" : "role";
+  return [fieldError(field, "signer_not_active", `That ${what} does not exist or is not active.`)];
 }

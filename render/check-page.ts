@@ -4,6 +4,8 @@ import { type Audience, formatTime, type Words, words } from "./words.js";
 export interface CheckedDocument {
   register: string;
   sha256: string;
+  /** Of the stamped copy, where that is another file. */
+  printSha256: string | null;
   capturedAt: Date;
   status: keyof Words["check"]["statuses"];
   /** Only of a public document. */
@@ -16,6 +18,7 @@ const STYLE = `
   h1 { margin: 0 0 1rem; font-size: 1.4rem }
   header p, dt, small { margin: 0; color: #5c6373; font-size: 0.9rem }
   dd { margin: 0 0 0.9rem; overflow-wrap: anywhere }
+  .warning { padding: 0.6rem 0.9rem; background: #fff4d8; color: #784500 }
   a { color: #0b43b1; font-weight: 600 }`;
 
 /** Where a QR code leads: what the archive says of a register, to anyone. */
@@ -34,14 +37,19 @@ ${document ? details(document, audience) : `<p>${say.check.notFound}</p>`}
 </html>`;
 }
 
-function details({ register, sha256, capturedAt, status, fileUrl }: CheckedDocument, audience: Audience): string {
+function details(
+  { register, sha256, printSha256, capturedAt, status, fileUrl }: CheckedDocument,
+  audience: Audience,
+): string {
   const say = words[audience.locale];
   return `<p>${say.check.found}</p>
+${status === "active" ? "" : `<p class="warning"><strong>${say.check.warnings[status]}</strong></p>`}
 <dl>
 <dt>${say.register}<dd><strong>${escapeHtml(register)}</strong>
 <dt>${say.check.status}<dd>${say.check.statuses[status]}
 <dt>${say.sealedAt}<dd>${formatTime(capturedAt, audience)}
 <dt>${say.check.sha256}<dd><code>${escapeHtml(sha256)}</code><br><small>${say.check.howTo}</small>
+${printSha256 ? `<dt>${say.check.printSha256}<dd><code>${escapeHtml(printSha256)}</code>` : ""}
 </dl>
 <p>${fileUrl ? `<a href="${escapeHtml(fileUrl)}">${say.check.download}</a>` : say.check.restricted}</p>`;
 }

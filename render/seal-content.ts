@@ -1,7 +1,9 @@
 import type { Level } from "../domain/access.js";
+import type { Scan } from "../domain/capture.js";
 import type { Kind, LegalValue } from "../domain/legal-value.js";
-import type { SealContent, Sheet, SheetRow } from "../lib/seal/index.js";
-import { type Audience, formatTime, type Words, words } from "./words.js";
+import type { EmbeddedSignature, SealContent, Sheet, SheetRow } from "../lib/seal/index.js";
+import { embeddedNotices, embeddedSections } from "./embedded.js";
+import { type Audience, formatDate, formatTime, words } from "./words.js";
 
 export interface Person {
   name: string;
@@ -19,6 +21,8 @@ export interface SealFacts {
   time: Date;
   originalSha256: string;
   certificate: { holder: string; development: boolean };
+  /** The signatures that the original came with. */
+  embedded: EmbeddedSignature[];
 }
 
 /** What a capture adds. */
@@ -27,8 +31,11 @@ export interface CaptureRecord {
   kind: Kind;
   /** `YYYY-MM-DD`. */
   producedAt?: string;
+  scan?: Scan;
+  /** A register. */
+  replaces?: string;
   capturer: Person;
-  signers: (Person & { at: Date })[];
+  signers: (Person & { signed: boolean; at: Date })[];
   access: { level: Level; legalBasis?: string; years?: number };
   checkUrl: string;
 }
@@ -40,7 +47,7 @@ export function sealContent(facts: SealFacts, capture?: CaptureRecord): SealCont
   const legalValue = say.legalValues[facts.legalValue];
   const about: SheetRow[] = [
     { label: say.name, value: facts.name },
-    ...(capture ? classification(capture, say) : [{ label: say.sealedAt, value: time }]),
+    ...(capture ? classification(capture, facts.audience) : [{ label: say.sealedAt, value: time }]),
     { label: say.legalValue, value: legalValue },
   ];
   const integrity: SheetRow[] = [
@@ -53,10 +60,14 @@ export function sealContent(facts: SealFacts, capture?: CaptureRecord): SealCont
       issuer: facts.issuer,
       title: say.sheetTitle,
       reference: { label: say.register, value: facts.register },
-      notice: facts.certificate.development ? say.developmentNotice : undefined,
+      notices: [
+        ...embeddedNotices(facts.embedded, facts.audience),
+        ...(facts.certificate.development ? [say.developmentNotice] : []),
+      ],
       sections: [
         { heading: say.document, rows: about },
-        ...(capture ? captureSections(capture, time, facts.audience) : []),
+        ...(capture ? captureSections(capture, time, facts) : []),
+        ...embeddedSections(facts.embedded, facts.audience),
         { heading: say.integrity, rows: integrity },
       ],
       check: capture
@@ -67,29 +78,45 @@ export function sealContent(facts: SealFacts, capture?: CaptureRecord): SealCont
   };
 }
 
-function classification({ documentClass, kind, producedAt }: CaptureRecord, say: Words): SheetRow[] {
-  const [year = "", month = "", day = ""] = producedAt?.split("-") ?? [];
+function classification({ documentClass, kind, producedAt, replaces }: CaptureRecord, audience: Audience): SheetRow[] {
+  const say = words[audience.locale];
   return [
     { label: say.class, value: `${documentClass.code} – ${documentClass.name}` },
-    ...(producedAt ? [{ label: say.producedAt, value: say.date(year, month, day) }] : []),
+    ...(producedAt ? [{ label: say.producedAt, value: formatDate(producedAt, audience) }] : []),
     { label: say.kind, value: say.kinds[kind] },
+    ...(replaces ? [{ label: say.replaces, value: replaces }] : []),
   ];
 }
 
+function scanSections(scan: Scan, audience: Audience): Sheet["sections"] {
+  const { heading, fields } = words[audience.locale].scan;
+  const values = { ...scan, scannedAt: scan.scannedAt && formatDate(scan.scannedAt, audience) };
+  const rows = Object.entries(fields).map(([field, label]) => ({ label, value: values[field as keyof Scan] ?? "" }));
+  const given = rows.filter(({ value }) => value);
+  return given.length > 0 ? [{ heading, rows: given }] : [];
+}
+
 function captureSections(
-  { capturer, signers, access }: CaptureRecord,
+  { capturer, signers, access, scan = {} }: CaptureRecord,
   time: string,
-  audience: Audience,
+  { audience, originalSha256, embedded }: SealFacts,
 ): Sheet["sections"] {
   const say = words[audience.locale];
   const roleOf = ({ role }: Person): string => role?.join(" · ") ?? say.citizen;
   const level = say.levels[access.level];
   const signed = signers.map((signer) => ({
-    label: say.signer,
+    label: signer.signed ? say.signer : say.refuser,
     value: signer.name,
-    notes: [roleOf(signer), say.signedAt(formatTime(signer.at, audience))],
+    notes: [
+      roleOf(signer),
+      ...(signer.signed
+        ? [say.signedAt(formatTime(signer.at, audience)), `SHA-256 ${originalSha256}`]
+        : [say.refusedAt(formatTime(signer.at, audience))]),
+    ],
   }));
+  const nobody = { label: "", value: embedded.length > 0 ? say.noSignersHere : say.noSigners };
   return [
+    ...scanSections(scan, audience),
     {
       heading: say.capture,
       rows: [
@@ -97,7 +124,7 @@ function captureSections(
         { label: say.capturedAt, value: time },
       ],
     },
-    { heading: say.signatures, rows: signed.length > 0 ? signed : [{ label: "", value: say.noSigners }] },
+    { heading: say.signatures, rows: signed.length > 0 ? signed : [nobody] },
     {
       heading: say.access,
       rows: [

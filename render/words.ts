@@ -29,6 +29,42 @@ const ptBR = {
   signer: "Assinado por",
   noSigners: "Nenhuma pessoa assinou este documento.",
   signedAt: (time: string): string => `Assinatura eletrônica em ${time}`,
+  noSignersHere: "Nenhuma pessoa assinou este documento no momento da captura.",
+  refuser: "Recusou-se a assinar",
+  refusedAt: (time: string): string => `Recusa em ${time}`,
+  replaces: "Substitui",
+  scan: {
+    heading: "Digitalização (Decreto nº 10.278/2020)",
+    fields: {
+      subject: "Assunto",
+      author: "Autor",
+      documentType: "Tipo documental",
+      scannedAt: "Digitalizado em",
+      place: "Local",
+      scannedBy: "Responsável",
+    },
+  },
+  embedded: {
+    heading: "Assinaturas digitais do arquivo original",
+    printNotice:
+      "Esta é a cópia para impressão. As assinaturas digitais do original só podem ser conferidas na cópia lacrada, que o conserva sem alteração.",
+    brokenNotice:
+      "Atenção: o arquivo original traz assinatura digital que não confere. Ela não comprova autoria nem integridade.",
+    kinds: { signature: "Assinado por", seal: "Lacrado por", timestamp: "Carimbo do tempo" },
+    invalid: "Assinatura sem valor",
+    problems: {
+      bytes_changed: "O arquivo não é o mesmo que foi assinado.",
+      changed_afterwards: "O documento foi alterado depois da assinatura.",
+      unreadable: "A assinatura está ilegível.",
+      unsupported: "A assinatura usa um algoritmo que não foi possível conferir.",
+    },
+    citedCertificate: (name: string): string => `Certificado citado: ${name}`,
+    issuedBy: (name: string): string => `Certificado emitido por ${name}`,
+    trusted: "Íntegra, de emissor reconhecido (revogação não consultada)",
+    untrusted: "Íntegra, mas de emissor não reconhecido: a identidade não foi comprovada",
+    stampedAt: (time: string, authority: string): string => `Em ${time}, com carimbo do tempo de ${authority}`,
+    claimedAt: (time: string): string => `Em ${time}, segundo o relógio de quem assinou`,
+  },
   access: "Acesso",
   level: "Nível",
   levels: {
@@ -57,7 +93,13 @@ const ptBR = {
     notFound: "Nenhum documento tem este registro. Confira se o endereço foi digitado corretamente.",
     status: "Situação",
     statuses: { active: "Vigente", replaced: "Substituído", annulled: "Anulado", disposed: "Eliminado" },
+    warnings: {
+      replaced: "Este documento foi substituído por uma versão mais recente.",
+      annulled: "Este documento foi anulado.",
+      disposed: "Este documento foi eliminado.",
+    },
     sha256: "SHA-256 do arquivo lacrado",
+    printSha256: "Ou, se for a cópia para impressão",
     howTo: "O seu arquivo é autêntico se o SHA-256 dele for igual ao acima.",
     download: "Abrir o documento",
     restricted: "O conteúdo deste documento não é público.",
@@ -88,6 +130,42 @@ const en: Words = {
   signer: "Signed by",
   noSigners: "No person signed this document.",
   signedAt: (time) => `Electronic signature on ${time}`,
+  noSignersHere: "No person signed this document when it was captured.",
+  refuser: "Refused to sign",
+  refusedAt: (time) => `Refused on ${time}`,
+  replaces: "Replaces",
+  scan: {
+    heading: "Scanning (Decree 10.278/2020)",
+    fields: {
+      subject: "Subject",
+      author: "Author",
+      documentType: "Type of document",
+      scannedAt: "Scanned on",
+      place: "Place",
+      scannedBy: "Scanned by",
+    },
+  },
+  embedded: {
+    heading: "Digital signatures in the original file",
+    printNotice:
+      "This is the copy for printing. The original's digital signatures can be checked only in the sealed copy, which keeps it unchanged.",
+    brokenNotice:
+      "Warning: the original file has a digital signature that does not verify. It proves neither authorship nor integrity.",
+    kinds: { signature: "Signed by", seal: "Sealed by", timestamp: "Timestamp" },
+    invalid: "Void signature",
+    problems: {
+      bytes_changed: "The file is not the one that was signed.",
+      changed_afterwards: "The document was changed after it was signed.",
+      unreadable: "The signature cannot be read.",
+      unsupported: "The signature uses an algorithm that could not be checked.",
+    },
+    citedCertificate: (name) => `Certificate cited: ${name}`,
+    issuedBy: (name) => `Certificate issued by ${name}`,
+    trusted: "Intact, from a trusted issuer (revocation not checked)",
+    untrusted: "Intact, but from an issuer that is not trusted: the identity is not proved",
+    stampedAt: (time, authority) => `On ${time}, timestamped by ${authority}`,
+    claimedAt: (time) => `On ${time}, by the signer's own clock`,
+  },
   access: "Access",
   level: "Level",
   levels: { public: "Public", organization: "Organization", unit: "Unit", secret: "Secret", classified: "Classified" },
@@ -109,7 +187,13 @@ const en: Words = {
     notFound: "No document has this register. Check that the address was typed correctly.",
     status: "Status",
     statuses: { active: "In force", replaced: "Replaced", annulled: "Annulled", disposed: "Disposed of" },
+    warnings: {
+      replaced: "This document was replaced by a newer version.",
+      annulled: "This document was annulled.",
+      disposed: "This document was disposed of.",
+    },
     sha256: "SHA-256 of the sealed file",
+    printSha256: "Or, if it is the copy for printing",
     howTo: "Your file is authentic if its SHA-256 is the one above.",
     download: "Open the document",
     restricted: "This document's content is not public.",
@@ -127,4 +211,10 @@ export interface Audience {
 export function formatTime(time: Date, { locale, timeZone }: Audience): string {
   const { year, month, day, clock, offset } = localTime(time, timeZone);
   return `${words[locale].date(year, month, day)} ${clock} (${offset})`;
+}
+
+/** An ISO 8601 date, with the time of day as it was written if there is one. */
+export function formatDate(iso: string, { locale }: Audience): string {
+  const [year = "", month = "", day = ""] = iso.slice(0, 10).split("-");
+  return `${words[locale].date(year, month, day)} ${iso.slice(11, 16)}`.trim();
 }

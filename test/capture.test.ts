@@ -4,7 +4,7 @@ import { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
 import { validate } from "@readme/openapi-parser";
 import { beforeAll, describe, expect, test } from "vitest";
 import { readTopic } from "./support/kafka.js";
-import { encryptedPdf, newPdf, signaturesOf, signedPdf, textOf } from "./support/pdf.js";
+import { encryptedPdf, newPdf, signaturesOf, textOf } from "./support/pdf.js";
 import { env, home, http, newTenant, postForm, sha256, sql, unique, whileDown } from "./support/stack.js";
 
 let world, clerk;
@@ -157,7 +157,6 @@ describe("a bad file", () => {
     ["not_a_pdf", async () => Buffer.from("PK\u0003\u0004 a spreadsheet")],
     ["pdf_needs_password", () => encryptedPdf({ userPassword: "senha", ownerPassword: "dono" })],
     ["pdf_damaged", async () => (await newPdf()).subarray(0, 400)],
-    ["pdf_already_signed", async () => signedPdf()],
   ])("fails with %s, unretried, as its dry run foretold", async (code, make) => {
     const request = await requestFor(clerk, {}, await make());
     expect(await clerk.post("/v1/captures?dryRun=true", request)).toMatchObject({ status: 422, body: { code } });
@@ -236,8 +235,7 @@ describe("a request", () => {
     ],
     ["clerk", { signers: [{ user: "retired" }] }, "signers[0] signer_not_active"],
     ["clerk", { signers: [{ user: "clerk" }, { role: "clerk-former" }] }, "signers[1] signer_not_active"],
-    ["clerk", { signers: [{ user: "neighbour" }] }, "signers[0] not_supported"],
-    ["clerk", { signers: [{ role: "neighbour-desk" }] }, "signers[0] not_supported"],
+    ["clerk", { scan: { place: "Manaus" } }, "scan scan_not_allowed"],
     ["clerk", { replaces: "2026-000000" }, "replaces document_not_readable"],
     ["clerk", { acess: { level: "secret" } }, "acess unknown_field"],
     ["clerk", { name: "a\0b" }, "name invalid"],

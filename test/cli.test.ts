@@ -127,7 +127,7 @@ test("a command that cannot run exits 2 with the cause, and no stack trace", asy
   const closed = `127.0.0.1:${await freePort([])}`;
   const sample = "examples/oficio.pdf";
   for (const [args, settings, cause] of [
-    [["capture"], {}, "missing required argument"],
+    [["capture"], {}, "Name the PDFs"],
     [["capture", "absent.pdf"], {}, "absent.pdf does not exist"],
     [["capture", sample], { LACRE_URL: `http://${closed}`, LACRE_API_KEY: "x" }, "does not answer"],
     [["capture", sample], { LACRE_API_KEY: "wrong" }, "unknown or revoked"],

@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { changedArea, signaturesOf, textOf } from "./support/pdf.js";
+import { sealed } from "./support/sealing.js";
+import { archivalVerdicts, judged } from "./support/signatures.js";
 import { newTenant } from "./support/stack.js";
 
 const corpus = process.env.LACRE_PDF_CORPUS;
@@ -23,6 +25,7 @@ describe.runIf(corpus)("real PDFs", () => {
     expect(error).toBeUndefined();
     const copy = await clerk.client.download(result.documentId);
     expect(signaturesOf(copy)).toMatchObject([{ valid: true, whole: true }]);
+    expect(judged(copy)).toMatchObject([{ valid: true, coverage: "ENTIRE_FILE" }]);
     expect(await clerk.client.document(result.documentId)).toMatchObject({
       pages: entry.pages + 1,
       originalSha256: entry.sha256,
@@ -37,8 +40,46 @@ describe.runIf(corpus)("real PDFs", () => {
     }
   });
 
-  test.each(expecting("refused", "preserved"))("$file is refused with its code", async (entry) => {
-    const code = entry.signatures > 0 ? "pdf_already_signed" : entry.encrypted ? "pdf_needs_password" : "pdf_damaged";
+  test.each(expecting("preserved"))("$file keeps its signatures, and is stamped on its print copy", async (entry) => {
+    const original = read(entry);
+    const document = await clerk.captured(original);
+    const [copy, print] = await Promise.all(
+      ["sealed", "print"].map((each) => clerk.client.download(document.id, each)),
+    );
+    expect(original.equals(copy.subarray(0, original.length))).toBe(true);
+    expect(document.embeddedSignatures).toMatchObject(Array(entry.signatures).fill({ intact: true }));
+
+    const [before, after] = [judged(original), judged(copy)];
+    if (entry.docMdp === 1) expect(copy.length).toBe(original.length);
+    else expect(after.pop()).toMatchObject({ valid: true, coverage: "ENTIRE_FILE", changes: "NONE" });
+    const standing = ({ valid, permitted, changes }) => ({ valid, permitted, suspicious: changes === "OTHER" });
+    expect(after.map(standing)).toEqual(before.map(standing));
+    expect(signaturesOf(copy).filter(({ valid }) => valid)).toHaveLength(
+      entry.signaturesValid + (entry.docMdp === 1 ? 0 : 1),
+    );
+
+    expect(signaturesOf(print)).toMatchObject([{ valid: true, whole: true }]);
+    expect(textOf(print, 1)).toContain(document.register);
+    expect(textOf(print, entry.pages + 1)).toContain("Assinaturas digitais do arquivo original");
+    expect(changedArea(original, print).left).toBeGreaterThan(0.8);
+  });
+
+  test.each(expecting("refused"))("$file is refused with its code", async (entry) => {
+    const code = entry.encrypted ? "pdf_needs_password" : "pdf_damaged";
     expect(await clerk.capture(read(entry))).toMatchObject({ state: "failed", error: { code } });
+  });
+
+  test("that claim to be PDF/A break no more of its rules once sealed", async () => {
+    const originals = expecting("sealed", "preserved")
+      .filter(({ kinds }) => kinds.some((kind) => kind.startsWith("pdf-a") || kind.startsWith("pdfa")))
+      .map(read);
+    const copies = await Promise.all(originals.map((original) => sealed(original)));
+    const [before, after] = [archivalVerdicts(originals), archivalVerdicts(copies)];
+    expect(before.filter(({ broken }) => broken.length === 0)).not.toEqual([]);
+    const news = after.map(({ level, broken }, index) => ({
+      level,
+      broken: broken.filter((rule) => !before[index].broken.includes(rule)),
+    }));
+    expect(news).toEqual(before.map(({ level }) => ({ level, broken: [] })));
   });
 });

@@ -1,47 +1,12 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import fc from "fast-check";
 import jsQR from "jsqr";
-import { createDevelopmentPkcs12, createSigner, inspectPdf, limits, readPkcs12, SealPool, sealPdf } from "lacre/seal";
+import { inspectPdf, limits, SealPool, sealPdf } from "lacre/seal";
 import { PDFDocument, PDFName } from "pdf-lib";
 import { describe, expect, test } from "vitest";
-import {
-  changedArea,
-  encryptedPdf,
-  newPdf,
-  onePage,
-  rawPdf,
-  render,
-  signaturesOf,
-  signedPdf,
-  stream,
-  textOf,
-  tool,
-} from "./support/pdf.js";
-import { scratch, scratchFile } from "./support/stack.js";
-
-const credential = readPkcs12(createDevelopmentPkcs12(), "");
-const signer = createSigner(credential);
-const URL = "https://lacre.example.org/check/demo/2026-7KQ2ZD";
-
-const contentWith = (rows = [{ label: "Nome", value: "Ofício" }]) => ({
-  stamp: { text: "2026-7KQ2ZD · Cópia simples · 31/03/2026 14:05:00 ·", pageWord: "página" },
-  sheet: {
-    issuer: "Prefeitura",
-    title: "Informações",
-    reference: { label: "Registro", value: "2026-7KQ2ZD" },
-    sections: [{ heading: "Documento", rows }],
-    check: { heading: "Confira", text: "Leia o código.", url: URL },
-  },
-  signature: { time: new Date(), reason: "Lacre" },
-});
-
-async function sealed(original, content = contentWith(), by = signer) {
-  const result = await sealPdf(original, content, by);
-  if (!result.ok) throw new Error(result.error.detail);
-  return Buffer.from(result.value.bytes);
-}
+import { changedArea, encryptedPdf, newPdf, onePage, rawPdf, render, stream, textOf, tool } from "./support/pdf.js";
+import { CHECK_URL, contentWith, sealed, signer } from "./support/sealing.js";
+import { scratchFile } from "./support/stack.js";
 
 const refusalOf = async (original) => (await sealPdf(original, contentWith(), signer)).error?.code;
 
@@ -99,7 +64,7 @@ describe("the metadata page", () => {
     const { width, height, pixels } = render(copy, 2, 1600);
     expect(width / height).toBeCloseTo(210 / 297, 2);
     const rgba = Uint8ClampedArray.from({ length: width * height * 4 }, (_, at) => pixels[(at >> 2) * 3]);
-    expect(jsQR(rgba, width, height).data).toBe(URL);
+    expect(jsQR(rgba, width, height).data).toBe(CHECK_URL);
   });
 
   test("keeps people's text as text, in any alphabet that the font has", async () => {
@@ -121,40 +86,6 @@ describe("the metadata page", () => {
     );
     expect(text.match(/linha\d+fim/g)).toHaveLength(120);
     expect(text.match(/w/g)).toHaveLength(900);
-  });
-});
-
-describe("the signature", () => {
-  const openssl = (line) => tool("openssl", line.replaceAll("@", `${scratch}/`).split("|"));
-
-  test("is PAdES, covers the whole file, and breaks when one byte changes", async () => {
-    const copy = await sealed(await newPdf());
-    const signerName = "Lacre development certificate (no legal value)";
-    expect(signaturesOf(copy)).toEqual([{ valid: true, whole: true, type: "ETSI.CAdES.detached", signer: signerName }]);
-    copy[copy.indexOf("595.28") + 5] ^= 1;
-    expect(signaturesOf(copy)).toMatchObject([{ valid: false }]);
-  });
-
-  test.each([
-    ["RSA", "rsa:2048"],
-    ["ECDSA", "ec|-pkeyopt|ec_paramgen_curve:P-256"],
-  ])("made with an %s PKCS#12 passes OpenSSL's CAdES check against its root", async (_, key) => {
-    openssl("req|-x509|-newkey|rsa:2048|-nodes|-keyout|@root.key|-out|@root.pem|-subj|/CN=Raiz de Teste");
-    openssl(
-      `req|-x509|-utf8|-newkey|${key}|-nodes|-keyout|@own.key|-out|@own.pem|-subj|/CN=São Paulo|-CA|@root.pem|-CAkey|@root.key`,
-    );
-    openssl("pkcs12|-export|-inkey|@own.key|-in|@own.pem|-certfile|@root.pem|-out|@own.p12|-passout|pass:senha");
-    const p12 = readFileSync(join(scratch, "own.p12"));
-    expect(() => readPkcs12(p12, "outra")).toThrow("The password is wrong.");
-    expect(() => readPkcs12(p12, "senha", new Date("2999-01-01"))).toThrow("The certificate expired");
-
-    const copy = await sealed(await newPdf(), contentWith(), createSigner(readPkcs12(p12, "senha")));
-    expect(signaturesOf(copy)).toMatchObject([{ valid: true, whole: true, signer: "São Paulo" }]);
-    const [gapStart, gapEnd] = /ByteRange \[0 (\d+) (\d+)/.exec(copy.toString("latin1")).slice(1).map(Number);
-    scratchFile(Buffer.concat([copy.subarray(0, gapStart), copy.subarray(gapEnd)]), "signed");
-    scratchFile(Buffer.from(copy.toString("latin1", gapStart + 1, gapEnd - 1), "hex"), "cms");
-    const verify = "cms|-verify|-cades|-binary|-inform|DER|-in|@cms|-content|@signed|-CAfile|@root.pem|-purpose|any";
-    expect(openssl(verify).length).toBe(copy.length - (gapEnd - gapStart));
   });
 });
 
@@ -203,7 +134,6 @@ describe("a file is refused", () => {
       "if it needs a password",
       () => encryptedPdf({ userPassword: "senha", ownerPassword: "dono" }),
     ],
-    ["pdf_already_signed", "if it is signed", signedPdf],
     ["pdf_damaged", "if it has no pages", () => rawPdf(catalog, "<< /Type /Pages /Kids [] /Count 0 >>")],
     ["pdf_damaged", "if its page tree loops", () => rawPdf(catalog, "<< /Type /Pages /Kids [2 0 R] /Count 1 >>")],
     ["pdf_damaged", "if a page is missing", () => rawPdf(catalog, "<< /Type /Pages /Kids [9 0 R] /Count 1 >>")],
@@ -254,25 +184,28 @@ describe("a file is refused", () => {
 });
 
 describe("the pool", () => {
+  const sealBoth = (pool, first) =>
+    Promise.all([first, onePage()].map((file) => pool.seal(file, contentWith(), signer)));
+
   test("refuses a file that runs out of time, and seals the next", async () => {
-    const pool = new SealPool({ credential, threads: 1, timeMs: 5_000 });
-    const pages = Array.from({ length: 5_000 }, () => "<< /Type /Page /Parent 2 0 R /Contents 3 0 R >>");
+    const pool = new SealPool({ threads: 1, timeMs: 3_000 });
+    const content = stream(deflateSync(Buffer.alloc(250_000_000, "q Q ")), "/Filter /FlateDecode");
+    const page = (number) => `<< /Type /Page /Parent 2 0 R /Contents ${number} 0 R >>`;
+    const numbers = Array.from({ length: 20 }, (_, index) => 3 + 2 * index);
     const endless = rawPdf(
       "<< /Type /Catalog /Pages 2 0 R >>",
-      `<< /Type /Pages /Count 5000 /Kids [${pages.map((_, index) => `${index + 4} 0 R`).join(" ")}] >>`,
-      stream(deflateSync(Buffer.alloc(50_000_000, " ")), "/Filter /FlateDecode"),
-      ...pages,
+      `<< /Type /Pages /Count 20 /Kids [${numbers.map((number) => `${number} 0 R`).join(" ")}] >>`,
+      ...numbers.flatMap((number) => [page(number + 1), content]),
     );
-    const [slow, next] = await Promise.all([pool.seal(endless, contentWith()), pool.seal(onePage(), contentWith())]);
-    expect(slow.error).toMatchObject({ code: "pdf_too_complex", detail: expect.stringContaining("more than 5 s") });
+    const [slow, next] = await sealBoth(pool, endless);
+    expect(slow.error).toMatchObject({ code: "pdf_too_complex", detail: expect.stringContaining("more than 3 s") });
     expect(next.ok).toBe(true);
     await pool.close();
   });
 
   test("refuses a file that runs out of memory, and seals the next", async () => {
-    const pool = new SealPool({ credential, threads: 1, heapMb: 64 });
-    const greedy = onePage({ more: [`[${"<<>>".repeat(2_000_000)}]`] });
-    const [large, next] = await Promise.all([pool.seal(greedy, contentWith()), pool.seal(onePage(), contentWith())]);
+    const pool = new SealPool({ threads: 1, heapMb: 64 });
+    const [large, next] = await sealBoth(pool, onePage({ more: [`[${"<<>>".repeat(2_000_000)}]`] }));
     expect(large.error).toMatchObject({ code: "pdf_too_complex", detail: expect.stringContaining("memory") });
     expect(next.ok).toBe(true);
     await pool.close();

@@ -1,10 +1,13 @@
 import { z } from "zod";
 import type { Rows, Tx } from "../../adapters/database.js";
 import { KINDS, LEGAL_VALUES, legalValueOf } from "../../domain/legal-value.js";
+import { isAuthor } from "../../domain/signing.js";
 import { dispatchCapture, holderOfExternalId } from "../../producers/captures/dispatch.js";
 import { type PinnedUpload, pinUpload, type Review, reviewCapture } from "../../producers/captures/review.js";
 import type { Caller } from "../../records/directory/keys.js";
+import { signersOf } from "../../records/operations/operations.js";
 import { Access } from "../documents/document.js";
+import { EmbeddedSignature } from "../documents/embedded-signature.js";
 import { Problem, validationFailed } from "../http/problem.js";
 import { route } from "../http/route.js";
 import { Operation, operationView } from "../operations/operation.js";
@@ -17,9 +20,10 @@ export const DryRun = z
     role: z.string().nullable(),
     kind: z.enum(KINDS),
     access: Access,
-    legalValue: z.enum(LEGAL_VALUES),
+    legalValue: z.enum(LEGAL_VALUES).describe("If everyone who is asked signs."),
     originalSha256: z.string(),
     originalPages: z.int(),
+    embeddedSignatures: z.array(EmbeddedSignature),
   })
   .meta({ id: "DryRun", description: "What the capture would be, with its defaults filled in." });
 
@@ -40,8 +44,9 @@ export const createCapture = route({
     202: { description: "Accepted. `Location` is the operation.", schema: Operation },
   },
   problems: {
-    409: "`external_id_taken`",
-    422: "`already_captured`; in a dry run also `not_a_pdf`, `pdf_needs_password`, `pdf_damaged`, `pdf_too_complex`, `pdf_already_signed`",
+    403: "`forbidden`: the document to replace is not yours",
+    409: "`external_id_taken`; `invalid_state` if the document to replace is not active",
+    422: "`already_captured`; in a dry run also `not_a_pdf`, `pdf_needs_password`, `pdf_damaged`, `pdf_too_complex`",
   },
 
   async review(fields, caller, { database, storage }: DispatchServices) {
@@ -75,7 +80,9 @@ async function dispatch(
 ): Promise<Rows.Operation> {
   const review = await approve(tx, caller, request, upload);
   const { name, kind = "born-digital", producedAt, attributes = {}, scan, externalId = null } = request;
-  const input = { ...review.terms, name, kind, producedAt: producedAt?.slice(0, 10), attributes, scan };
+  const { classId, role, access } = review.terms;
+  const file = { bytes: review.upload.bytes, replaces: review.replaces?.id };
+  const input = { classId, role, access, ...file, name, kind, producedAt: producedAt?.slice(0, 10), attributes, scan };
   const operation =
     (await dispatchCapture(tx, topics, caller, review, input, externalId)) ??
     (await sameCapture(tx, caller, request, upload));
@@ -91,12 +98,22 @@ async function approve(
 ): Promise<Review> {
   const review = await reviewCapture(tx, caller, request, upload);
   if (!review.ok) throw validationFailed(review.error);
-  const { sealedAs } = review.value;
+  const { sealedAs, replaces } = review.value;
+  if (replaces && !isAuthor(caller.userId, replaces.capturerId, signersOf(replaces))) {
+    throw new Problem(403, "forbidden", "Only its capturer and those who signed it can replace a document.");
+  }
+  if (replaces && replaces.status !== "active") {
+    throw new Problem(
+      409,
+      "invalid_state",
+      `Document ${replaces.register} is ${replaces.status}, so it cannot be replaced.`,
+    );
+  }
   if (sealedAs)
     throw new Problem(
       422,
       "already_captured",
-      `This file is the sealed copy of document ${sealedAs}. Use that document.`,
+      `This file is a sealed copy of document ${sealedAs}. Use that document.`,
     );
   return review.value;
 }
@@ -122,20 +139,25 @@ async function rehearse(
   pinned: PinnedUpload | undefined,
   services: DispatchServices,
 ): Promise<z.infer<typeof DryRun>> {
-  const { terms, upload } = await services.database.withTenant(caller.tenantId, async (tx) => {
+  const { terms, upload, roles } = await services.database.withTenant(caller.tenantId, async (tx) => {
     await sameCapture(tx, caller, request, pinned);
     return approve(tx, caller, request, pinned);
   });
   const inspected = await services.inspector.inspect(upload.key);
   if (!inspected.ok) throw new Problem(422, inspected.error.code, inspected.error.detail);
   const { kind = "born-digital" } = request;
+  const signers = terms.signers.map(({ user, role }) => ({
+    answer: "sign" as const,
+    role: role ?? roles.find((each) => each.userId === user)?.id ?? null,
+  }));
   return {
     class: terms.classId,
     role: terms.role?.id ?? null,
     kind,
     access: terms.access,
-    legalValue: legalValueOf(kind, terms.signers),
+    legalValue: legalValueOf(kind, signers, inspected.value.signatures),
     originalSha256: upload.sha256,
     originalPages: inspected.value.pages,
+    embeddedSignatures: inspected.value.signatures,
   };
 }

@@ -2,18 +2,10 @@ import { z } from "zod";
 import { LEVELS } from "../../domain/access.js";
 import { KINDS } from "../../domain/legal-value.js";
 import { line } from "../../domain/text.js";
-import { ExternalId, Id, Time } from "../http/fields.js";
+import { ExternalId, Id, optional, Time } from "../http/fields.js";
 
 const MAX_SIGNERS = 500;
 const MAX_ATTRIBUTES = 100;
-
-/** Many clients write null for a field that they have no value for. */
-const optional = <Value>(schema: z.ZodType<Value>, description: string): z.ZodOptional<z.ZodType<Value | undefined>> =>
-  schema
-    .nullable()
-    .transform((value) => value ?? undefined)
-    .optional()
-    .describe(description);
 
 const DateOrTime = z
   .union([z.iso.date(), Time], "Must be a date such as 2026-03-31.")
@@ -23,13 +15,16 @@ export const Scan = z
   .strictObject({
     subject: line(1_000),
     author: line(1_000),
-    scannedAt: DateOrTime,
+    scannedAt: z.union(
+      [z.iso.date(), z.iso.datetime({ offset: true, local: true })],
+      "Must be a date such as 2026-03-31, or a time.",
+    ),
     scannedBy: line(1_000),
     place: line(1_000),
     documentType: line(1_000),
   })
   .partial()
-  .meta({ id: "Scan", description: "What describes a scanned document." });
+  .meta({ id: "Scan", description: "The descriptive fields of Decree 10.278/2020, annex II." });
 
 const Signer = z
   .strictObject({ user: optional(Id, "A user's id."), role: optional(Id, "A role's id.") })
@@ -44,7 +39,7 @@ export const CaptureRequest = z
     kind: optional(z.enum(KINDS), "Default: `born-digital`."),
     signers: optional(
       z.array(Signer).max(MAX_SIGNERS),
-      "List yourself to sign by capturing. Nobody else can be listed yet.",
+      "If you list yourself, you sign by capturing. Anyone else is asked, and sealing waits for every answer.",
     ),
     access: optional(
       z.strictObject({
@@ -54,8 +49,11 @@ export const CaptureRequest = z
       }),
       "Default: the tenant's level.",
     ),
-    scan: optional(Scan, "For a scan."),
-    replaces: optional(line(100), "Not available yet."),
+    scan: optional(Scan, "Only with `kind: scan`."),
+    replaces: optional(
+      line(100),
+      "The id or register of a document that you captured or signed. This becomes its new version.",
+    ),
     externalId: optional(
       ExternalId,
       "Your own key, unique in the tenant. The same bytes again get the first operation.",

@@ -3,7 +3,9 @@ import type { Tx } from "../../adapters/database.js";
 import { LEVELS } from "../../domain/access.js";
 import { KINDS, LEGAL_VALUES } from "../../domain/legal-value.js";
 import { accessOf, type DocumentRecord, type MayRead, WITH_GRANTS } from "../../records/documents/documents.js";
+import { signersOf } from "../../records/operations/operations.js";
 import { Scan } from "../captures/request.js";
+import { EmbeddedSignature } from "./embedded-signature.js";
 
 /** How many earlier documents with the same original are considered. */
 const MAX_DUPLICATES = 100;
@@ -27,6 +29,8 @@ export const Document = z
     bytes: z.int().describe("Of the sealed copy."),
     sha256: z.string().describe("Of the sealed copy."),
     originalSha256: z.string().nullable().describe(CONTENT),
+    printSha256: z.string().describe("Of the stamped copy. It differs from `sha256` if the original was signed."),
+    embeddedSignatures: z.array(EmbeddedSignature).nullable().describe(CONTENT),
     capturedAt: z.iso.datetime(),
     producedAt: z.iso.date().nullable(),
     capturer: z.object({ user: z.string(), role: z.string().nullable() }),
@@ -44,6 +48,9 @@ export const Document = z
     version: z.int().describe("Counts edits, from 1."),
     replaces: z.uuid().nullable(),
     replacedBy: z.uuid().nullable(),
+    annulment: z
+      .object({ user: z.string(), at: z.iso.datetime(), reason: z.string().nullable().describe(CONTENT) })
+      .nullable(),
     duplicates: z.array(z.uuid()).describe("Earlier documents with the same original that you may read."),
     externalId: z.string().nullable(),
     attributes: z.record(z.string(), z.string()).nullable().describe(CONTENT),
@@ -59,6 +66,7 @@ export async function documentViews(tx: Tx, documents: DocumentRecord[], mayRead
   const copies = await readableCopies(tx, documents.filter(mayRead), mayRead);
   return documents.map((document) => {
     const canRead = mayRead(document);
+    const annulment = document.annulment as Document["annulment"];
     const earlier = copies.filter(
       (copy) => canRead && copy.originalSha256 === document.originalSha256 && isEarlier(copy, document),
     );
@@ -72,16 +80,24 @@ export async function documentViews(tx: Tx, documents: DocumentRecord[], mayRead
       bytes: document.bytes,
       sha256: document.sha256,
       originalSha256: canRead ? document.originalSha256 : null,
+      printSha256: document.printSha256 ?? document.sha256,
+      embeddedSignatures: canRead ? (document.embedded as Document["embeddedSignatures"]) : null,
       capturedAt: document.capturedAt.toISOString(),
       producedAt: document.producedAt?.toISOString().slice(0, 10) ?? null,
       capturer: { user: document.capturerId, role: document.roleId },
-      signers: document.signers as Document["signers"],
+      signers: signersOf(document).map(({ user, role, answer, at }) => ({
+        user,
+        role,
+        answer,
+        at,
+      })) as Document["signers"],
       access: accessOf(document),
       legalValue: document.legalValue as Document["legalValue"],
       status: document.status as Document["status"],
       version: document.version,
-      replaces: null,
-      replacedBy: null,
+      replaces: document.replacesId,
+      replacedBy: document.replacedById,
+      annulment: annulment && { ...annulment, reason: canRead ? annulment.reason : null },
       duplicates: earlier.map((copy) => copy.id),
       externalId: document.externalId,
       attributes: canRead ? (document.attributes as Document["attributes"]) : null,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { StoredFile } from "../../adapters/storage.js";
 import { fileOf, findDocument, judgeFor } from "../../records/documents/documents.js";
 import { notFound, Problem } from "../http/problem.js";
 import { route } from "../http/route.js";
@@ -12,7 +13,7 @@ export async function redirectToFile(
   { database, storage }: Services,
   { tenantId, userId }: { tenantId: string; userId: string | null },
   id: string,
-  copy: "sealed" | "original",
+  copy: StoredFile["copy"],
 ): Promise<{ status: 302; headers: { Location: string } }> {
   const document = await database.withTenant(tenantId, async (tx) => {
     const found = await findDocument(tx, id);
@@ -20,8 +21,9 @@ export async function redirectToFile(
     if ((await judgeFor(tx, userId))(found)) return found;
     throw new Problem(403, "forbidden", "You may not read this document's content.");
   });
-  const name = `${document.register}${copy === "original" ? "-original" : ""}.pdf`;
-  return { status: 302, headers: { Location: await storage.downloadUrl(fileOf(document, copy), name) } };
+  const file = fileOf(document, copy);
+  const name = `${document.register}${file.copy === "sealed" ? "" : `-${file.copy}`}.pdf`;
+  return { status: 302, headers: { Location: await storage.downloadUrl(file, name) } };
 }
 
 export const downloadDocument = route({
@@ -34,10 +36,12 @@ export const downloadDocument = route({
     copy: z
       .enum(["sealed", "original", "print"])
       .default("sealed")
-      .describe("`original` is the bytes that were sent. `print` is the stamped copy, the same file as `sealed`."),
+      .describe(
+        "`original` is the bytes that were sent. `print` is the stamped copy, which is `sealed` unless the original was signed.",
+      ),
   }),
   responses: REDIRECT,
   problems: DOWNLOAD_PROBLEMS,
   handle: ({ caller, params, query }, services: QueryServices) =>
-    redirectToFile(services, caller, params.id, query.copy === "original" ? "original" : "sealed"),
+    redirectToFile(services, caller, params.id, query.copy),
 });

@@ -12,3 +12,22 @@ export const Time = z.iso.datetime({ offset: true, error: "Must be a time such a
 export const Id = line(128).normalize("NFC");
 
 export const ExternalId = line(200);
+
+/** Why a person did something, which may take several lines. */
+export const Reason = z
+  .string()
+  .trim()
+  .min(1, "Must not be empty.")
+  .max(2_000, "Must have at most 2000 characters.")
+  .refine((text) => !/[^\P{Cc}\t\r\n]|\p{Cs}/u.test(text), "Must have no control characters.");
+
+/** Many clients write null for a field that they have no value for. */
+export const optional = <Value>(
+  schema: z.ZodType<Value>,
+  description: string,
+): z.ZodOptional<z.ZodType<Value | undefined>> =>
+  schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional()
+    .describe(description);

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import Router from "@koa/router";
 import Koa from "koa";
 import { type Log, loggable } from "../../adapters/log.js";
+import type { Metrics } from "../../adapters/metrics.js";
 import { isOutage } from "../../adapters/outage.js";
 import type { Running } from "../../lib/streaming/index.js";
 import type { Services } from "../services.js";
@@ -32,6 +33,7 @@ export interface ServerOptions {
   mounts: Mount[];
   /** Rejects while the process cannot do its work. */
   checkReady(): Promise<unknown>;
+  metrics: Metrics;
   log: Log;
 }
 
@@ -45,6 +47,10 @@ export async function startServer(options: ServerOptions): Promise<Running> {
   router.get("/readyz", async (ctx) => {
     await options.checkReady().catch(() => Promise.reject(unavailable()));
     ctx.body = { status: "ready" };
+  });
+  router.get("/metrics", async (ctx) => {
+    ctx.body = await options.metrics.registry.metrics();
+    ctx.type = options.metrics.registry.contentType;
   });
   for (const mount of mounts) mount(router, stopping.signal);
 

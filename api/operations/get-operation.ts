@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isAtRest } from "../../domain/operation.js";
-import { isUuid } from "../../domain/text.js";
+import { findOperation } from "../../records/operations/operations.js";
 import { notFound } from "../http/problem.js";
 import { route } from "../http/route.js";
 import type { QueryServices } from "../services.js";
@@ -24,19 +24,16 @@ export const getOperation = route({
       .describe(`Seconds to wait for it to end or to await signatures. More than ${MAX_WAIT_SECONDS} counts as that.`),
   }),
   responses: { 200: { description: "The operation as it stands.", schema: Operation } },
-  problems: { 404: "`not_found`: there is none, or it is someone else's" },
+  problems: { 404: "`not_found`: there is none that you requested or are asked to sign" },
 
   async handle({ caller, params, query, signal }, { database, signals }: QueryServices) {
-    if (!isUuid(params.token)) throw notFound("operation");
     const token = params.token.toLowerCase();
     const deadline = Date.now() + 1_000 * Math.min(query.wait, MAX_WAIT_SECONDS);
     for (;;) {
       // Watching starts before reading, so that a change between the two is not missed.
       const watch = signals.watch(token);
       try {
-        const row = await database.withTenant(caller.tenantId, (tx) =>
-          tx.operation.findFirst({ where: { token, requesterId: caller.userId } }),
-        );
+        const row = await database.withTenant(caller.tenantId, (tx) => findOperation(tx, token, caller.userId));
         if (!row) throw notFound("operation");
         const operation = operationView(row);
         if (isAtRest(operation.state) || Date.now() >= deadline || signal.aborted) {

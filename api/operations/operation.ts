@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { Database, Rows, Tx } from "../../adapters/database.js";
 import { isFinished, type State, STATES } from "../../domain/operation.js";
+import { ANSWERS } from "../../domain/signing.js";
 import { troubledKeys } from "../../lib/streaming/dead-letters/troubled.js";
 import { prismaDatabase } from "../../lib/streaming/index.js";
+import { inputOf, signersOf } from "../../records/operations/operations.js";
 import { eventKey } from "../../schemas/keys.js";
 
 export const Operation = z
@@ -11,6 +13,18 @@ export const Operation = z
     type: z.literal("capture"),
     state: z.enum(STATES),
     history: z.array(z.object({ state: z.enum(STATES), at: z.iso.datetime() })),
+    name: z.string().describe("The document's."),
+    capturer: z.string().describe("A user's id."),
+    originalSha256: z.string().describe("Of the file, as pinned at dispatch. Signatures are bound to it."),
+    signers: z.array(
+      z.object({
+        user: z.string(),
+        role: z.string().nullable(),
+        answer: z.enum(ANSWERS).nullable().describe("Null until they answer."),
+        at: z.iso.datetime().nullable(),
+        reason: z.string().optional(),
+      }),
+    ),
     externalId: z.string().optional(),
     result: z.object({ documentId: z.uuid(), register: z.string() }).optional().describe("Once completed."),
     error: z.object({ code: z.string(), detail: z.string() }).optional().describe("Once failed."),
@@ -25,6 +39,10 @@ export const operationView = (row: Rows.Operation): Operation => ({
   type: row.type as Operation["type"],
   state: row.state as State,
   history: (row.history as Operation["history"]).map(({ state, at }) => ({ state, at })),
+  name: inputOf(row).name,
+  capturer: row.requesterId,
+  originalSha256: row.originalSha256 ?? "",
+  signers: signersOf(row).map(({ user, role, answer, at, reason }) => ({ user, role, answer, at, reason })),
   externalId: row.externalId ?? undefined,
   result: (row.result ?? undefined) as Operation["result"],
   error: (row.error ?? undefined) as Operation["error"],

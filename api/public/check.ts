@@ -25,7 +25,13 @@ export const checkDocument = publicRoute({
   responses: {
     200: {
       description: "What anyone may know of a document.",
-      schema: z.object({ register: z.string(), sha256: z.string(), capturedAt: z.iso.datetime(), status: Status }),
+      schema: z.object({
+        register: z.string(),
+        sha256: z.string(),
+        printSha256: z.string(),
+        capturedAt: z.iso.datetime(),
+        status: Status,
+      }),
     },
   },
   problems: { 404: "`not_found`" },
@@ -34,10 +40,16 @@ export const checkDocument = publicRoute({
     const { tenantId, register } = targetOf(params);
     const document = await database.withTenant(tenantId, (tx) => findDocument(tx, register));
     if (!document) throw notFound("document");
-    const { sha256, capturedAt, status } = document;
+    const { sha256, printSha256, capturedAt, status } = document;
     return {
       status: 200,
-      body: { register, sha256, capturedAt: capturedAt.toISOString(), status: Status.parse(status) },
+      body: {
+        register,
+        sha256,
+        printSha256: printSha256 ?? sha256,
+        capturedAt: capturedAt.toISOString(),
+        status: Status.parse(status),
+      },
     };
   },
 });

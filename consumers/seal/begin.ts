@@ -1,8 +1,9 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { Tx } from "../../adapters/database.js";
 import type { CaptureInput } from "../../domain/capture.js";
-import { isFinished, type State } from "../../domain/operation.js";
+import { isAtRest, type State } from "../../domain/operation.js";
 import { drawRegister } from "../../domain/register.js";
+import { type Signer, signingOutcome } from "../../domain/signing.js";
 import { localTime } from "../../domain/time.js";
 import { namedQuery } from "../../records/sql.js";
 import type { Person } from "../../render/seal-content.js";
@@ -13,8 +14,8 @@ interface Reservation {
   documentId: string;
 }
 
-/** A capture that is being sealed. */
-export interface Capture extends Reservation, Audience {
+/** A capture as it was requested. */
+export interface Request extends Audience {
   tenantId: string;
   token: string;
   input: CaptureInput;
@@ -22,7 +23,8 @@ export interface Capture extends Reservation, Audience {
   externalId: string | null;
   uploadKey: string;
   originalSha256: string;
-  requestedAt: Date;
+  signers: Signer[];
+  replacedRegister: string | null;
   issuer: string;
   className: string;
   legalBasisName: string | null;
@@ -30,7 +32,10 @@ export interface Capture extends Reservation, Audience {
   people: [Person, ...Person[]];
 }
 
-type Row = Omit<Capture, keyof Reservation | "tenantId" | "token"> & {
+/** One that is being sealed. */
+export type Capture = Request & Reservation;
+
+type Row = Omit<Request, "tenantId" | "token"> & {
   state: State;
   register: string | null;
   documentId: string | null;
@@ -38,12 +43,16 @@ type Row = Omit<Capture, keyof Reservation | "tenantId" | "token"> & {
 
 const begin = namedQuery<Row>(new URL("./begin.sql", import.meta.url));
 
-/** Marks a capture as processing and reserves its register, once. Undefined if it has ended meanwhile. */
-export async function beginCapture(tx: Tx, tenantId: string, token: string): Promise<Capture | undefined> {
+/**
+ * Marks a capture as processing and reserves its register, once. One whose signers are still to be asked gets neither.
+ * Undefined if there is nothing to do: it has ended, or awaits them.
+ */
+export async function beginCapture(tx: Tx, tenantId: string, token: string): Promise<Capture | Request | undefined> {
   const [row] = await begin(tx, token, JSON.stringify({ state: "processing", at: new Date() }));
   if (!row) throw new Error(`The operation ${token} does not exist.`);
-  if (isFinished(row.state)) return undefined;
-  const { register, documentId } = row;
+  if (isAtRest(row.state)) return undefined;
+  const { register, documentId, ...request } = row;
+  if (signingOutcome(row.signers) === "waiting") return { ...request, tenantId, token };
   const reservation =
     register && documentId ? { register, documentId } : await reserve(tx, tenantId, token, row.timeZone);
   return { ...row, ...reservation, tenantId, token };

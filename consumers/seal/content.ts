@@ -1,26 +1,32 @@
 import { legalValueOf } from "../../domain/legal-value.js";
-import type { SealContent } from "../../lib/seal/index.js";
+import type { EmbeddedSignature, SealContent } from "../../lib/seal/index.js";
 import { sealContent, type SealFacts } from "../../render/seal-content.js";
 import type { Capture } from "./begin.js";
 
 export function contentOf(
   capture: Capture,
-  time: Date,
-  certificate: SealFacts["certificate"],
+  facts: Pick<SealFacts, "time" | "certificate">,
+  embedded: EmbeddedSignature[],
   publicUrl: string,
 ): SealContent {
-  const { tenantId, register, issuer, originalSha256, input, people } = capture;
-  const { name, kind, producedAt, access } = input;
-  const [capturer, ...signers] = people;
-  const legalValue = legalValueOf(kind, input.signers);
+  const { tenantId, register, issuer, originalSha256, input, people, signers } = capture;
+  const { name, kind, producedAt, access, scan } = input;
+  const [capturer, ...asked] = people;
+  const legalValue = legalValueOf(kind, signers, embedded);
   return sealContent(
-    { audience: capture, issuer, register, name, legalValue, time, originalSha256, certificate },
+    { ...facts, audience: capture, issuer, register, name, legalValue, originalSha256, embedded },
     {
       documentClass: { code: input.classId, name: capture.className },
       kind,
       producedAt,
+      scan,
+      replaces: capture.replacedRegister ?? undefined,
       capturer,
-      signers: signers.map((signer) => ({ ...signer, at: capture.requestedAt })),
+      signers: asked.map((person, index) => ({
+        ...person,
+        signed: signers[index]?.answer === "sign",
+        at: new Date(signers[index]?.at ?? NaN),
+      })),
       access: { ...access, legalBasis: capture.legalBasisName ?? undefined },
       checkUrl: `${publicUrl.replace(/\/+$/, "")}/check/${tenantId}/${register}`,
     },

@@ -1,91 +1,89 @@
-import { type Database, setTenant } from "../../adapters/database.js";
+import { heldKey, type Storage, type StoredFile } from "../../adapters/storage.js";
+import type { Database } from "../../adapters/database.js";
 import type { Log } from "../../adapters/log.js";
-import { signalOperation } from "../../adapters/operation-signals.js";
-import type { Storage } from "../../adapters/storage.js";
 import type { Topics } from "../../adapters/topics.js";
 import type { Failure } from "../../domain/operation.js";
-import { isUuid } from "../../domain/text.js";
-import { CredentialError, type SealPool } from "../../lib/seal/index.js";
-import { type Running, TENANT_HEADER, unavailable } from "../../lib/streaming/index.js";
-import { failOperation } from "../../records/operations/fail.js";
+import { whoSigned } from "../../domain/signing.js";
+import type { SealPool, Signer } from "../../lib/seal/index.js";
+import { advanceOperation } from "../../records/operations/operations.js";
 import type { SealFacts } from "../../render/seal-content.js";
 import type { CaptureRequested } from "../../schemas/events.js";
-import { idInKey } from "../../schemas/keys.js";
-import { stage, type StageMessage } from "../stage.js";
-import { beginCapture } from "./begin.js";
+import type { StageMessage } from "../stage.js";
+import type { Capture, Request } from "./begin.js";
 import { completeCapture } from "./complete.js";
 import { contentOf } from "./content.js";
+
+export interface Signing {
+  signer: Signer;
+  certificate: SealFacts["certificate"];
+}
 
 export interface SealServices {
   database: Database;
   storage: Storage;
   topics: Topics;
   pool: SealPool;
-  certificate: SealFacts["certificate"];
+  /** Throws a `CredentialError` if the tenant has no certificate. */
+  signingFor(tenantId: string): Signing;
+  roots: Uint8Array[];
   publicUrl: string;
   log: Log;
 }
+
+type Message = StageMessage<CaptureRequested>;
 
 const UPLOAD_CHANGED: Failure = {
   code: "upload_changed",
   detail: "The uploaded file was replaced or removed after the capture was requested. Upload it and capture it again.",
 };
 
-const DISCARDED: Failure = {
-  code: "discarded",
-  detail: "The capture could not be finished, and an operator gave it up. Capture the file again.",
-};
+/** Nobody is asked to sign a file that cannot be sealed, or one that could change while they read it. */
+export async function askSigners(
+  request: Request,
+  message: Message,
+  { storage, pool }: SealServices,
+): Promise<Failure | undefined> {
+  const { tenantId, token } = request;
+  const original = await storage.readUpload(request.uploadKey);
+  if (original?.sha256 !== request.originalSha256) return UPLOAD_CHANGED;
+  const inspected = await pool.inspect(original.bytes, { signal: message.signal });
+  if (!inspected.ok) return inspected.error;
 
-/** Slow work first, then one short transaction. Every step before that transaction is safe to repeat. */
-async function seal(message: StageMessage<CaptureRequested>, services: SealServices): Promise<void> {
-  const { database, storage, topics, pool, log } = services;
-  const { tenantId, value, signal } = message;
-  const { token } = value;
-  const refuse = async (error: Failure): Promise<void> => {
-    await message.transaction((tx) => failOperation(tx, token, error));
-    log.warn({ tenant: tenantId, token, code: error.code }, "Capture refused");
-  };
-
-  const capture = await database.withTenant(tenantId, (tx) => beginCapture(tx, tenantId, token));
-  if (!capture) return;
-  const original = await storage.readUpload(capture.uploadKey);
-  if (original?.sha256 !== capture.originalSha256) return refuse(UPLOAD_CHANGED);
-
-  const capturedAt = new Date();
-  const content = contentOf(capture, capturedAt, services.certificate, services.publicUrl);
-  const sealed = await pool.seal(original.bytes, content, signal);
-  if (!sealed.ok) return refuse(sealed.error);
-
-  const { documentId } = capture;
-  await Promise.all([
-    storage.putFile({ tenantId, documentId, copy: "original", sha256: original.sha256 }, original.bytes),
-    storage.putFile({ tenantId, documentId, copy: "sealed", sha256: sealed.value.sha256 }, sealed.value.bytes),
-  ]);
-  await message.transaction((tx) => completeCapture(tx, topics, capture, sealed.value, capturedAt));
-  log.info({ tenant: tenantId, token, documentId }, "Captured");
+  const uploadKey = heldKey(tenantId, token);
+  await storage.hold(uploadKey, original.bytes);
+  await message.transaction(async (tx) => {
+    if (await advanceOperation(tx, token, "queued", "awaiting_signatures")) {
+      await tx.operation.updateMany({ where: { token }, data: { uploadKey } });
+    }
+  });
+  return undefined;
 }
 
-export function startSealing(group: "seal" | "seal-bulk", services: SealServices): Promise<Running> {
-  const { topics, pool, database } = services;
-  return (group === "seal" ? topics.captureRequested : topics.captureRequestedBulk).consume({
-    group,
-    // Enough to keep the threads busy while others read and store. Each holds its file in memory.
-    concurrency: 4 * pool.threads,
-    // The pool's own limit, and the wait for a thread behind other large files.
-    timeoutMs: 20 * 60_000,
-    handler: stage(async (message) => {
-      try {
-        await seal(message, services);
-      } catch (error) {
-        if (error instanceof CredentialError) return unavailable(error);
-        throw error;
-      }
-      return signalOperation(database.pool, message.value.token);
-    }),
-    async onDiscard({ key, headers }, tx) {
-      const token = idInKey(key ?? "");
-      await setTenant(tx, headers[TENANT_HEADER] ?? "");
-      if (isUuid(token)) await failOperation(tx, token, DISCARDED);
+/** Slow work first, then one short transaction. Every step before that transaction is safe to repeat. */
+export async function seal(capture: Capture, message: Message, services: SealServices): Promise<Failure | undefined> {
+  const { storage, topics, pool, roots, publicUrl, log } = services;
+  const { tenantId, token, documentId } = capture;
+  const { signer, certificate } = services.signingFor(tenantId);
+  const original = await storage.readUpload(capture.uploadKey);
+  const agreed = [capture.originalSha256, ...whoSigned(capture.signers).map(({ sha256 }) => sha256)];
+  if (!original || agreed.some((sha256) => sha256 !== original.sha256)) return UPLOAD_CHANGED;
+
+  const time = new Date();
+  const sealed = await pool.seal(
+    original.bytes,
+    (embedded) => contentOf(capture, { time, certificate }, embedded, publicUrl),
+    signer,
+    {
+      roots,
+      signal: message.signal,
     },
-  });
+  );
+  if (!sealed.ok) return sealed.error;
+
+  const store = async (copy: StoredFile["copy"], file?: { sha256: string; bytes: Uint8Array }): Promise<void> =>
+    file && storage.putFile({ tenantId, documentId, copy, sha256: file.sha256 }, file.bytes);
+  await Promise.all([store("original", original), store("sealed", sealed.value), store("print", sealed.value.print)]);
+  const stored = await message.transaction((tx) => completeCapture(tx, topics, capture, sealed.value, time));
+  if (stored) log.info({ tenant: tenantId, token, documentId }, "Captured");
+  return undefined;
 }

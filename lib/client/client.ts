@@ -9,6 +9,7 @@ import type {
 } from "./dead-letter-types.js";
 import { send } from "./transport.js";
 import type {
+  AnswerRequest,
   CaptureRequest,
   Document,
   DocumentFilter,
@@ -16,6 +17,7 @@ import type {
   Operation,
   OperationFilter,
   Page,
+  Paging,
   Upload,
 } from "./types.js";
 
@@ -90,6 +92,38 @@ export class LacreClient {
 
   operations(filter: OperationFilter = {}): Promise<Page<Operation>> {
     return this.#json("/v1/operations", { query: filter });
+  }
+
+  /** The captures that await your answer. */
+  signatureRequests(paging: Paging = {}): Promise<Page<Operation>> {
+    return this.#json("/v1/signature-requests", { query: paging });
+  }
+
+  /** The file that a capture's signers are asked about. */
+  async operationFile(token: string): Promise<Uint8Array> {
+    const response = await this.#send(`/v1/operations/${encodeURIComponent(token)}/file`, {});
+    return new Uint8Array(await response.arrayBuffer());
+  }
+
+  answer(token: string, body: AnswerRequest): Promise<Operation> {
+    return this.#json(`/v1/operations/${encodeURIComponent(token)}/signatures`, {
+      body,
+      idempotencyKey: crypto.randomUUID(),
+    });
+  }
+
+  cancel(token: string): Promise<Operation> {
+    return this.#json(`/v1/operations/${encodeURIComponent(token)}/cancel`, {
+      body: {},
+      idempotencyKey: crypto.randomUUID(),
+    });
+  }
+
+  annul(idOrRegister: string, body: { reason: string; version: number }): Promise<Document> {
+    return this.#json(`/v1/documents/${encodeURIComponent(idOrRegister)}/annul`, {
+      body,
+      idempotencyKey: crypto.randomUUID(),
+    });
   }
 
   document(idOrRegister: string): Promise<Document> {

@@ -41,6 +41,29 @@ export interface CaptureRequest {
   attributes?: Record<string, string>;
 }
 
+/** A digital signature that came in the original. Its `signer` is proved only if it is both `intact` and `trusted`. */
+export interface EmbeddedSignature {
+  kind: "signature" | "seal" | "timestamp";
+  signer: string | null;
+  issuer: string | null;
+  signedAt: string | null;
+  timestamp: { authority: string; trusted: boolean } | null;
+  intact: boolean;
+  problem: "bytes_changed" | "changed_afterwards" | "unreadable" | "unsupported" | null;
+  trusted: boolean;
+  certification: 1 | 2 | 3 | null;
+  coveredBytes: number | null;
+  after: ("signatures" | "validation-data" | "metadata" | "form" | "annotations" | "content" | "unknown")[];
+}
+
+export interface AnswerRequest {
+  answer: "sign" | "refuse";
+  reason?: string;
+  role?: string;
+  /** Of the file that you read. The answer is refused if the capture has another. */
+  sha256?: string;
+}
+
 export interface DryRun {
   class: string;
   role: string | null;
@@ -49,6 +72,7 @@ export interface DryRun {
   legalValue: LegalValue;
   originalSha256: string;
   originalPages: number;
+  embeddedSignatures: EmbeddedSignature[];
 }
 
 export interface Operation {
@@ -56,6 +80,16 @@ export interface Operation {
   type: "capture";
   state: State;
   history: { state: State; at: string }[];
+  name: string;
+  capturer: string;
+  originalSha256: string;
+  signers: {
+    user: string;
+    role: string | null;
+    answer: "sign" | "refuse" | null;
+    at: string | null;
+    reason?: string;
+  }[];
   externalId?: string;
   result?: { documentId: string; register: string };
   error?: { code: string; detail: string };
@@ -72,8 +106,10 @@ export interface Document {
   pages: number;
   bytes: number;
   sha256: string;
-  /** Null unless `canRead`, as are `attributes` and `scan`. */
+  /** Null unless `canRead`, as are `embeddedSignatures`, `attributes`, `scan` and an annulment's reason. */
   originalSha256: string | null;
+  printSha256: string;
+  embeddedSignatures: EmbeddedSignature[] | null;
   capturedAt: string;
   producedAt: string | null;
   capturer: { user: string; role: string | null };
@@ -84,6 +120,7 @@ export interface Document {
   version: number;
   replaces: string | null;
   replacedBy: string | null;
+  annulment: { user: string; at: string; reason: string | null } | null;
   duplicates: string[];
   externalId: string | null;
   attributes: Record<string, string> | null;

@@ -1,4 +1,5 @@
 import { encode } from "uqr";
+import type { Ink } from "./archival.js";
 import type { Font } from "./font.js";
 import { operand } from "./objects.js";
 import type { Page } from "./pages.js";
@@ -13,19 +14,21 @@ export interface TextStyle {
 /** Collects the drawing of one page. Positions are from the page's lower left corner. */
 export class Canvas {
   readonly page: Page;
+  readonly #ink: Ink;
   operators = "";
 
-  constructor(page: Page) {
+  constructor(page: Page, ink: Ink) {
     this.page = page;
+    this.#ink = ink;
   }
 
   text(text: string, x: number, y: number, { font, size, color }: TextStyle): void {
     const position = `${operand(x)} ${operand(y)} Td`;
-    this.operators += `BT ${color} rg ${font.nameOn(this.page)} ${size} Tf ${position} ${font.encode(text)} Tj ET\n`;
+    this.operators += `BT ${this.#ink(this.page, color)} ${font.nameOn(this.page)} ${size} Tf ${position} ${font.encode(text)} Tj ET\n`;
   }
 
   rectangle(x: number, y: number, width: number, height: number, color: string): void {
-    this.operators += `${color} rg ${[x, y, width, height].map(operand).join(" ")} re f\n`;
+    this.operators += `${this.#ink(this.page, color)} ${[x, y, width, height].map(operand).join(" ")} re f\n`;
   }
 
   /** A QR code on white, with the quiet zone that scanners need inside `side`. */
@@ -34,7 +37,7 @@ export class Canvas {
     const { data, size } = encode(text, { ecc: "M", border: 4, maskPattern: 2 });
     const module = operand(side / size);
     this.rectangle(x, y, side, side, "1 1 1");
-    this.operators += `q 0 0 0 rg ${module} 0 0 -${module} ${operand(x)} ${operand(y + side)} cm\n`;
+    this.operators += `q ${this.#ink(this.page, "0 0 0")} ${module} 0 0 -${module} ${operand(x)} ${operand(y + side)} cm\n`;
     data.forEach((row, top) => {
       for (let left = row.indexOf(true); left >= 0;) {
         const right = row.indexOf(false, left);

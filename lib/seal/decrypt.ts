@@ -9,9 +9,9 @@ import {
   PDFName,
   type PDFObject,
   PDFRawStream,
-  type PDFRef,
-  PDFString,
+  PDFRef,
 } from "pdf-lib";
+import { isString } from "./objects.js";
 import { Parser, restoreEnd } from "./parser.js";
 import { needsPassword } from "./refusal.js";
 
@@ -23,55 +23,85 @@ interface Ciphers {
 }
 interface Cipher {
   decryptBytes(bytes: Uint8Array): Uint8Array;
+  encryptString(latin1: string): string;
 }
 const { CipherTransformFactory } = (await import(
   new URL("../es/core/crypto.js", pathToFileURL(createRequire(import.meta.url).resolve("pdf-lib"))).href
 )) as { CipherTransformFactory: new (encrypt: PDFDict, fileId: Uint8Array, password: string) => Ciphers };
 
-const isString = (object: unknown): object is PDFString | PDFHexString =>
-  object instanceof PDFString || object instanceof PDFHexString;
+const [BYTE_RANGE, CONTENTS] = [PDFName.of("ByteRange"), PDFName.of("Contents")];
 
-/** Reads a file again, with the empty password that opens those which only restrict editing. */
-export async function decrypt(file: Buffer, encrypted: PDFContext, encrypt: PDFDict): Promise<PDFContext> {
-  const ids = encrypted.lookup(encrypted.trailerInfo.ID);
-  const id = ids instanceof PDFArray ? ids.lookup(0) : undefined;
-  let ciphers: Ciphers;
-  try {
-    ciphers = new CipherTransformFactory(encrypt, isString(id) ? id.asBytes() : new Uint8Array(), "");
-  } catch {
-    throw needsPassword();
+/** A file's ciphers, under the empty password that opens those which only restrict editing. */
+export class Encryption {
+  readonly #ciphers: Ciphers;
+  readonly #ref: PDFObject | undefined;
+  readonly #clearTypes = new Set<unknown>([PDFName.of("XRef")]);
+
+  /** Undefined if the file is not encrypted. */
+  static of(context: PDFContext): Encryption | undefined {
+    const encrypt = context.lookup(context.trailerInfo.Encrypt);
+    return encrypt instanceof PDFDict ? new Encryption(context, encrypt) : undefined;
   }
-  const clearTypes = new Set<unknown>([PDFName.of("XRef")]);
-  if (encrypt.lookup(PDFName.of("EncryptMetadata")) === PDFBool.False) clearTypes.add(PDFName.of("Metadata"));
 
+  /** Makes decrypted objects a plain document. */
+  static forget(context: PDFContext): void {
+    const { Encrypt } = context.trailerInfo;
+    if (Encrypt instanceof PDFRef) context.delete(Encrypt);
+    delete context.trailerInfo.Encrypt;
+  }
+
+  private constructor(context: PDFContext, encrypt: PDFDict) {
+    const ids = context.lookup(context.trailerInfo.ID);
+    const id = ids instanceof PDFArray ? ids.lookup(0) : undefined;
+    try {
+      this.#ciphers = new CipherTransformFactory(encrypt, isString(id) ? id.asBytes() : new Uint8Array(), "");
+    } catch {
+      throw needsPassword();
+    }
+    this.#ref = context.trailerInfo.Encrypt;
+    if (encrypt.lookup(PDFName.of("EncryptMetadata")) === PDFBool.False) this.#clearTypes.add(PDFName.of("Metadata"));
+  }
+
+  decrypt(object: PDFObject, ref: PDFRef): PDFObject {
+    const isStream = object instanceof PDFRawStream;
+    if (ref === this.#ref || (isStream && this.#clearTypes.has(object.dict.get(PDFName.Type)))) return object;
+    const cipher = this.#ciphers.createCipherTransform(ref.objectNumber, ref.generationNumber);
+    if (isStream) object.contents = cipher.decryptBytes(object.contents);
+    return mapStrings(object, (bytes) => Buffer.from(cipher.decryptBytes(bytes)));
+  }
+
+  encryptStrings(object: PDFObject, ref: PDFRef): PDFObject {
+    const cipher = this.#ciphers.createCipherTransform(ref.objectNumber, ref.generationNumber);
+    return mapStrings(object, (bytes) =>
+      Buffer.from(cipher.encryptString(Buffer.from(bytes).toString("latin1")), "latin1"),
+    );
+  }
+}
+
+/** Reads a whole file again, decrypting it. */
+export async function decrypt(file: Buffer, encrypted: PDFContext, encryption: Encryption): Promise<PDFContext> {
   class DecryptingParser extends Parser {
     override parseObject(ref?: PDFRef): PDFObject {
       // Only an indirect object's own call has a ref, because none is passed down.
       const object = super.parseObject();
-      if (!ref || ref === encrypted.trailerInfo.Encrypt) return object;
-      const cipher = ciphers.createCipherTransform(ref.objectNumber, ref.generationNumber);
-      if (!(object instanceof PDFRawStream)) return decryptStrings(object, cipher);
-      restoreEnd(object, encrypted);
-      if (clearTypes.has(object.dict.get(PDFName.Type))) return object;
-      decryptStrings(object.dict, cipher);
-      object.contents = cipher.decryptBytes(object.contents);
-      object.dict.delete(PDFName.Length);
-      return object;
+      if (!ref) return object;
+      if (object instanceof PDFRawStream) restoreEnd(object, encrypted);
+      return encryption.decrypt(object, ref);
     }
   }
-
   const context = await new DecryptingParser(file).parseDocument();
-  const { Encrypt } = context.trailerInfo;
-  if (Encrypt && !(Encrypt instanceof PDFDict)) context.delete(Encrypt as PDFRef);
-  delete context.trailerInfo.Encrypt;
+  Encryption.forget(context);
   return context;
 }
 
-function decryptStrings(object: PDFObject, cipher: Cipher): PDFObject {
-  if (isString(object)) return PDFHexString.of(Buffer.from(cipher.decryptBytes(object.asBytes())).toString("hex"));
+function mapStrings(object: PDFObject, change: (bytes: Uint8Array) => Buffer): PDFObject {
+  if (isString(object)) return PDFHexString.of(change(object.asBytes()).toString("hex"));
   if (object instanceof PDFArray)
-    object.asArray().forEach((item, index) => object.set(index, decryptStrings(item, cipher)));
-  if (object instanceof PDFDict)
-    for (const [key, value] of object.entries()) object.set(key, decryptStrings(value, cipher));
+    object.asArray().forEach((item, index) => object.set(index, mapStrings(item, change)));
+  const dict = object instanceof PDFRawStream ? object.dict : object;
+  if (!(dict instanceof PDFDict)) return object;
+  // A signature's own bytes are never encrypted.
+  for (const [key, value] of dict.entries())
+    if (key !== CONTENTS || !dict.has(BYTE_RANGE)) dict.set(key, mapStrings(value, change));
   return object;
 }

@@ -46,16 +46,21 @@ export class Font {
 
   /** Lists the font among a page's resources, under a name that the page does not use yet, and returns that name. */
   nameOn(page: Page): string {
+    return this.#name(this.predecessorsOn(page)).toString();
+  }
+
+  /** How many fonts of earlier sealings the page has. */
+  predecessorsOn(page: Page): number {
     const fonts = ensureDict(page.resources ?? ensureDict(page.dict, "Resources"), "Font");
     for (let suffix = 0; ; suffix++) {
-      const name = PDFName.of(`Lacre-${this.#weight}-${suffix}`);
+      const name = this.#name(suffix);
       if (!fonts.has(name)) fonts.set(name, this.#ref);
-      if (fonts.get(name) === this.#ref) return name.toString();
+      if (fonts.get(name) === this.#ref) return suffix;
     }
   }
 
-  /** Writes the font into the document. Call it after the last `encode`. */
-  embed(): void {
+  /** Writes the font into the document. Call it after the last `encode`. PDF/A-1 wants its codes listed, and later parts do not. */
+  embed({ listCodes }: { listCodes: boolean }): void {
     const context = this.#context;
     const subset = this.#face.subset([...this.#extra.keys()]);
     const deflated = (bytes: Uint8Array, entries = {}): PDFRef =>
@@ -68,6 +73,7 @@ export class Font {
       StemV: 80,
       ...subset.metrics,
       FontFile2: deflated(subset.file, { Length1: subset.fileLength }),
+      CIDSet: listCodes ? context.register(context.stream(firstBits(subset.widths.length + 1))) : undefined,
     });
     const glyphs = context.obj({
       Type: "Font",
@@ -91,6 +97,10 @@ export class Font {
     );
   }
 
+  #name(suffix: number): PDFName {
+    return PDFName.of(`Lacre-${this.#weight}-${suffix}`);
+  }
+
   #letter(character: string): Letter {
     const known = this.#common.get(character) ?? this.#extra.get(character);
     if (known) return known;
@@ -104,6 +114,9 @@ export class Font {
     return { code: hexCode(index + 1), width: this.#face.width(character) };
   }
 }
+
+const firstBits = (count: number): Uint8Array =>
+  Uint8Array.from({ length: Math.ceil(count / 8) }, (_, index) => 0xff00 >> Math.min(8, count - 8 * index));
 
 /** Text as it is set: accents composed, invisible controls dropped, and any run of white space one space. */
 export const plain = (text: string): string =>

@@ -9,6 +9,9 @@ export const limits = {
   depth: 1_000,
   /** One page's content, or one object stream, once inflated. */
   inflatedBytes: 256 * MB,
+  /** All the pages' content may inflate to twice that, and this many times the file's size besides. */
+  inflation: 20,
+  signatures: 200,
   /** Time and heap bind only inside a `SealPool`, whose threads can be stopped. */
   timeMs: 120_000,
   heapMb: 2_048,

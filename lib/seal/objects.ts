@@ -1,4 +1,4 @@
-import { PDFArray, PDFDict, PDFName, PDFNumber } from "pdf-lib";
+import { PDFArray, PDFDict, PDFHexString, PDFName, PDFNumber, PDFString } from "pdf-lib";
 
 // pdf-lib's typed look-ups throw when an entry has the wrong type. Viewers ignore such an entry, and so do these.
 
@@ -15,6 +15,20 @@ export function arrayAt(dict: PDFDict | undefined, key: string): PDFArray | unde
 export function numberAt(dict: PDFDict, key: string): number | undefined {
   const value = dict.lookup(PDFName.of(key));
   return value instanceof PDFNumber ? value.asNumber() : undefined;
+}
+
+/** Without its slash. `parent` is asked if the dictionary has none. */
+export function nameAt(dict: PDFDict | undefined, key: string, parent?: PDFDict): string | undefined {
+  const value = dict?.lookup(PDFName.of(key)) ?? parent?.lookup(PDFName.of(key));
+  return value instanceof PDFName ? value.decodeText() : undefined;
+}
+
+export const isString = (object: unknown): object is PDFString | PDFHexString =>
+  object instanceof PDFString || object instanceof PDFHexString;
+
+export function textAt(dict: PDFDict, key: string): string | undefined {
+  const value = dict.lookup(PDFName.of(key));
+  return isString(value) ? value.decodeText() : undefined;
 }
 
 export function dictsIn(array: PDFArray | undefined): PDFDict[] {

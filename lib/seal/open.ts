@@ -1,39 +1,55 @@
 import { PDFBool, PDFCatalog, type PDFContext, PDFDict, PDFInvalidObject, PDFName, PDFRawStream } from "pdf-lib";
-import { decrypt } from "./decrypt.js";
+import { decrypt, Encryption } from "./decrypt.js";
+import { listItems, signaturesIn } from "./form.js";
 import { inflatesTooFar, overflowCount } from "./inflate.js";
 import { limits } from "./limits.js";
-import { arrayAt, dictAt, dictsIn } from "./objects.js";
 import { listPages, type Page } from "./pages.js";
 import { Parser, type Pdf, restoreEnd } from "./parser.js";
-import { alreadySigned, damaged, fileTooLarge, notAPdf, Refused, tooComplex } from "./refusal.js";
+import { damaged, fileTooLarge, notAPdf, Refused, tooComplex, tooManyObjects } from "./refusal.js";
+import { Revision } from "./revisions/revision.js";
+import { removeSignatures } from "./unsign.js";
 
 export interface OpenPdf {
+  file: Buffer;
   document: Pdf;
   pages: Page[];
+  /** The file has signatures, which the document is without. */
+  signed: boolean;
 }
 
 /** Viewers look for the header this far into a file, because mail and web servers put things before it. */
 const HEADER_WINDOW = 1024;
 
+export function asPdfFile(input: Uint8Array): Buffer {
+  const file = Buffer.from(input.buffer, input.byteOffset, input.byteLength);
+  if (!file.subarray(0, HEADER_WINDOW).includes("%PDF-")) throw notAPdf();
+  return file;
+}
+
 /** Parses a PDF for rewriting, or throws the `Refused` that says why it cannot be rewritten faithfully. */
 export async function openPdf(input: Uint8Array): Promise<OpenPdf> {
-  const bytes = Buffer.from(input.buffer, input.byteOffset, input.byteLength);
-  if (!bytes.subarray(0, HEADER_WINDOW).includes("%PDF-")) throw notAPdf();
-  if (bytes.length > limits.fileBytes) throw fileTooLarge();
-  if (isCutShort(bytes)) throw damaged("it ends too soon, as an interrupted download does");
+  const file = asPdfFile(input);
+  if (file.length > limits.fileBytes) throw fileTooLarge();
+  if (isCutShort(file)) throw damaged("it ends too soon, as an interrupted download does");
 
-  const context = await parse(bytes);
+  const context = await parse(file);
   const catalog = context.lookup(context.trailerInfo.Root);
   if (!(catalog instanceof PDFCatalog)) throw unreadable();
-  tidyObjects(context);
-
-  const document = { context, catalog };
-  const pages = listPages(document);
-  if (hasSignature(document, pages)) throw alreadySigned();
-  if (document.catalog.lookup(PDFName.of("NeedsRendering")) === PDFBool.True) {
+  if (catalog.lookup(PDFName.of("NeedsRendering")) === PDFBool.True) {
     throw tooComplex("it is a dynamic XFA form, whose pages only Adobe's programs can draw");
   }
-  return { document, pages };
+  const scanned = tidy({ context, catalog });
+  if (signaturesIn(listItems(scanned.document, scanned.pages)).size === 0) return { file, ...scanned, signed: false };
+
+  // Both copies of a signed file must show one document, and the sealed one keeps its cross-reference sections.
+  const { document, pages } = tidy(new Revision(file).whole());
+  removeSignatures(document, pages);
+  return { file, document, pages, signed: true };
+}
+
+function tidy(document: Pdf): Pick<OpenPdf, "document" | "pages"> {
+  tidyObjects(document.context);
+  return { document, pages: listPages(document) };
 }
 
 /** A file cut between two objects parses without an error, as an earlier revision or with parts missing. */
@@ -46,8 +62,8 @@ async function parse(file: Buffer): Promise<PDFContext> {
   const overflowsBefore = overflowCount();
   try {
     const first = await new Parser(file).parseDocument();
-    const encrypt = first.lookup(first.trailerInfo.Encrypt);
-    const context = encrypt instanceof PDFDict ? await decrypt(file, first, encrypt) : first;
+    const encryption = Encryption.of(first);
+    const context = encryption ? await decrypt(file, first, encryption) : first;
     if (overflowCount() > overflowsBefore) throw inflatesTooFar();
     return context;
   } catch (error) {
@@ -62,7 +78,7 @@ function tidyObjects(context: PDFContext): void {
   const layoutTypes = new Set<unknown>([PDFName.of("XRef"), PDFName.of("ObjStm")]);
   const linearized = PDFName.of("Linearized");
   const objects = context.enumerateIndirectObjects();
-  if (objects.length > limits.objects) throw tooComplex(`it has more than ${limits.objects} objects`);
+  if (objects.length > limits.objects) throw tooManyObjects();
   for (const [ref, object] of objects) {
     if (object instanceof PDFInvalidObject) throw unreadable();
     if (object instanceof PDFRawStream) restoreEnd(object, context);
@@ -74,17 +90,4 @@ function tidyObjects(context: PDFContext): void {
   // References to freed objects are legal and mean null. New objects must not take their numbers.
   const declared = Math.min(context.trailerInfo.Size?.asNumber() ?? 0, limits.objects);
   context.largestObjectNumber = Math.max(context.largestObjectNumber, declared - 1);
-}
-
-/** A signature is a field whose value has a byte range. An empty signature field is not one. */
-function hasSignature(document: Pdf, pages: Page[]): boolean {
-  const fields = new Set([
-    ...dictsIn(arrayAt(dictAt(document.catalog, "AcroForm"), "Fields")),
-    ...pages.flatMap((page) => dictsIn(arrayAt(page.dict, "Annots"))),
-  ]);
-  for (const field of fields) {
-    if (dictAt(field, "V")?.has(PDFName.of("ByteRange"))) return true;
-    for (const kid of dictsIn(arrayAt(field, "Kids"))) fields.add(kid);
-  }
-  return false;
 }

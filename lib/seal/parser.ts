@@ -1,4 +1,14 @@
-import { type PDFCatalog, type PDFContext, PDFName, PDFNumber, PDFParser, type PDFRawStream } from "pdf-lib";
+import {
+  type PDFCatalog,
+  type PDFContext,
+  PDFHeader,
+  PDFName,
+  PDFNumber,
+  type PDFObject,
+  PDFParser,
+  type PDFRawStream,
+  PDFRef,
+} from "pdf-lib";
 
 export interface Pdf {
   context: PDFContext;
@@ -16,6 +26,26 @@ export class Parser extends PDFParser {
     // Invalid objects are kept for the caller to find: to a first reading, every encrypted object stream is one.
     super(file, Infinity, false);
     this.#file = file;
+  }
+
+  get objects(): PDFContext {
+    return this.context;
+  }
+
+  header(): PDFHeader {
+    const [, major = 1, minor = 7] = /%PDF-(\d)\.(\d)/.exec(this.#file.toString("latin1", 0, 1_100)) ?? [];
+    return PDFHeader.forVersion(Number(major), Number(minor));
+  }
+
+  valueAt(position: number): PDFObject {
+    this.bytes.moveTo(position);
+    return this.parseObject();
+  }
+
+  objectAt(position: number): { ref: PDFRef; object: PDFObject } {
+    const head = /^\s*(\d+)\s+(\d+)\s*obj/.exec(this.#file.toString("latin1", position, position + 48));
+    if (!head) throw new Error("No object starts here.");
+    return { ref: PDFRef.of(Number(head[1]), Number(head[2])), object: this.valueAt(position + head[0].length) };
   }
 
   /** A stream may hold a whole PDF, with streams of its own. */
@@ -41,7 +71,7 @@ export function restoreEnd(stream: PDFRawStream, context: PDFContext): void {
   const declared = context.lookup(stream.dict.get(PDFName.Length));
   const { buffer, byteOffset, length } = stream.contents;
   const missing = declared instanceof PDFNumber ? declared.asNumber() - length : 0;
-  if (missing !== 1 && missing !== 2) return;
+  if ((missing !== 1 && missing !== 2) || byteOffset + length + missing > buffer.byteLength) return;
   const whole = Buffer.from(buffer, byteOffset, length + missing);
   if (whole.subarray(length).every((byte) => byte === CR || byte === LF)) stream.contents = whole;
 }

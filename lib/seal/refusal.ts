@@ -1,6 +1,6 @@
 import { limits } from "./limits.js";
 
-export type RefusalCode = "not_a_pdf" | "pdf_needs_password" | "pdf_damaged" | "pdf_too_complex" | "pdf_already_signed";
+export type RefusalCode = "not_a_pdf" | "pdf_needs_password" | "pdf_damaged" | "pdf_too_complex";
 
 /** Why a file cannot be sealed. Trying the same bytes again gives the same answer. */
 export interface Refusal {
@@ -39,8 +39,4 @@ export const tooComplex = (excess: string): Refused =>
 
 export const fileTooLarge = (): Refused => tooComplex(`it is larger than ${limits.fileBytes / 2 ** 20} MB`);
 
-export const alreadySigned = (): Refused =>
-  new Refused(
-    "pdf_already_signed",
-    "The PDF already has a digital signature, which stamping would break. Signed PDFs are not accepted yet: use the unsigned file.",
-  );
+export const tooManyObjects = (): Refused => tooComplex(`it has more than ${limits.objects} objects`);

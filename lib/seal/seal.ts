@@ -1,70 +1,77 @@
-import { createHash } from "node:crypto";
-import { PDFName } from "pdf-lib";
-import { err, ok, type Result } from "../result.js";
-import type { Signer } from "./cms.js";
-import { addStream, drawOver, readBalance } from "./contents.js";
-import { Font, plain } from "./font.js";
-import { openPdf } from "./open.js";
-import { type Refusal, Refused } from "./refusal.js";
-import { appendSheet, type Sheet } from "./sheet.js";
-import { saveSigned, type SignatureDetails } from "./signature.js";
-import { stampOperators } from "./stamp.js";
+import { ok, type Result } from "../result.js";
+import type { Signer } from "./cms/signer.js";
+import type { Copy, SealContent } from "./draft.js";
+import { fileOf, type SealedFile } from "./finish.js";
+import type { Refusal } from "./refusal.js";
+import { runHere, type RunStep } from "./steps.js";
+import type { EmbeddedSignature, Verification } from "./verify/verify.js";
 
-/** Everything that sealing writes into a file. */
-export interface SealContent {
-  /** Each page's stamp is `text`, then `pageWord` and "n/N". */
-  stamp: { text: string; pageWord: string };
-  sheet: Sheet;
-  signature: SignatureDetails;
+/** The words to write, or a function that gives them for the signatures that the original turns out to have. */
+export type Wording = SealContent | ((signatures: EmbeddedSignature[]) => SealContent);
+
+export interface TrustOptions {
+  /** The certificates that embedded signatures are trusted under, in DER. Default: none. */
+  roots?: Uint8Array[];
 }
 
-export interface Sealed {
-  bytes: Uint8Array;
-  sha256: string;
-  /** The metadata page included. */
-  pages: number;
+export interface Sealed extends SealedFile {
+  /** The stamped copy of an original that was signed. Of any other, the sealed copy is the stamped one. */
+  print?: SealedFile;
+  /** The original's. */
+  signatures: EmbeddedSignature[];
 }
 
-/** Stamps every page, appends the metadata page and signs the whole. It keeps the calling thread busy: see `SealPool`. */
-export function sealPdf(original: Uint8Array, content: SealContent, signer: Signer): Promise<Result<Sealed, Refusal>> {
-  return orRefusal(async () => {
-    const { document, pages } = await openPdf(original);
-    const { context } = document;
-    const [regular, bold] = [new Font(context, "regular"), new Font(context, "bold")];
-    const sheets = appendSheet(document, content.sheet, regular, bold);
+/**
+ * Stamps every page, appends the metadata page and signs the whole. A signed original is only added to, and the
+ * stamps go on a second copy. It keeps the calling thread busy: see `SealPool`.
+ */
+export const sealPdf = (
+  original: Uint8Array,
+  wording: Wording,
+  signer: Signer,
+  options: TrustOptions = {},
+): Promise<Result<Sealed, Refusal>> => sealWith(runHere, original, wording, signer, options);
 
-    const total = pages.length + sheets.length;
-    const stamp = plain(`${content.stamp.text} ${content.stamp.pageWord}`);
-    const stampText = (index: number): string => `${stamp} ${index + 1}/${total}`;
-    pages.forEach((page, index) => {
-      drawOver(page, stampOperators(page, regular, stampText(index)));
-    });
-    sheets.forEach(({ page, operators }, index) => {
-      const drawing = operators + stampOperators(page, regular, stampText(pages.length + index));
-      page.dict.set(PDFName.of("Contents"), addStream(context, drawing));
-    });
-    regular.embed();
-    bold.embed();
+/** Makes every check of the original that `sealPdf` makes, and writes nothing. */
+export const inspectPdf = (
+  original: Uint8Array,
+  { roots = [] }: TrustOptions = {},
+): Promise<Result<Verification, Refusal>> => runHere("inspect", { original, roots });
 
-    const bytes = await saveSigned(document, sheets[0].page, content.signature, signer);
-    return { bytes, sha256: createHash("sha256").update(bytes).digest("hex"), pages: total };
-  });
-}
+/** Checks each signature of any PDF, and what was done to the file after it. */
+export const verifyPdf = (
+  file: Uint8Array,
+  { roots = [] }: TrustOptions = {},
+): Promise<Result<Verification, Refusal>> => runHere("verify", { file, roots });
 
-/** Makes every check that `sealPdf` makes, and writes nothing. */
-export function inspectPdf(original: Uint8Array): Promise<Result<{ pages: number }, Refusal>> {
-  return orRefusal(async () => {
-    const { pages } = await openPdf(original);
-    pages.forEach(readBalance);
-    return { pages: pages.length };
-  });
-}
-
-async function orRefusal<Value>(work: () => Promise<Value>): Promise<Result<Value, Refusal>> {
-  try {
-    return ok(await work());
-  } catch (error) {
-    if (error instanceof Refused) return err(error.refusal);
-    throw error;
+/** The signer is called here, between the steps, so no thread waits on a timestamp server or holds a key. */
+export async function sealWith(
+  run: RunStep,
+  original: Uint8Array,
+  wording: Wording,
+  signer: Signer,
+  { roots = [] }: TrustOptions,
+): Promise<Result<Sealed, Refusal>> {
+  async function sign(copy: Copy, earlier: EmbeddedSignature[]): Promise<Result<SealedFile, Refusal>> {
+    const signature = await signer.sign(copy.digest);
+    if (signature.length > signer.maxBytes)
+      throw new Error("The signature is longer than its signer said it would be.");
+    return run("finish", { copy, signature: new Uint8Array(signature), earlier });
   }
+
+  async function attempt(signatures?: EmbeddedSignature[]): Promise<Result<Sealed, Refusal>> {
+    const content = typeof wording === "function" ? wording(signatures ?? []) : wording;
+    const drafted = await run("draft", { original, content, room: signer.maxBytes, roots, signatures });
+    if (!drafted.ok) return drafted;
+    if ("signatures" in drafted.value) return attempt(drafted.value.signatures);
+
+    const { appended, originalPages } = drafted.value;
+    const stamped = await sign(drafted.value.stamped, []);
+    if (!stamped.ok) return stamped;
+    if (!signatures) return ok({ ...stamped.value, signatures: [] });
+    const sealed = appended ? await sign(appended, signatures) : ok(fileOf(original, originalPages));
+    return sealed.ok ? ok({ ...sealed.value, print: stamped.value, signatures }) : sealed;
+  }
+
+  return attempt();
 }

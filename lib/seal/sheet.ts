@@ -1,4 +1,5 @@
 import { PDFName, PDFString } from "pdf-lib";
+import type { Ink } from "./archival.js";
 import { Canvas, type TextStyle, wrap } from "./canvas.js";
 import { type Font, plain } from "./font.js";
 import { appendPage } from "./pages.js";
@@ -11,8 +12,8 @@ export interface Sheet {
   title: string;
   /** Shown large at the top right. */
   reference: { label: string; value: string };
-  /** A warning, boxed below the heading. */
-  notice?: string;
+  /** Warnings, each boxed below the heading. */
+  notices?: string[];
   sections: { heading: string; rows: SheetRow[] }[];
   /** A box at the foot of the last page, with a QR code if there is a URL. */
   check: { heading: string; text: string; url?: string };
@@ -49,11 +50,13 @@ const set = (text: string | undefined, width: number, style: TextStyle): Line[] 
 class Flow {
   readonly canvases: [Canvas, ...Canvas[]];
   readonly #document: Pdf;
+  readonly #ink: Ink;
   canvas: Canvas;
   y = PAGE_HEIGHT - MARGIN;
 
-  constructor(document: Pdf) {
+  constructor(document: Pdf, ink: Ink) {
     this.#document = document;
+    this.#ink = ink;
     this.canvas = this.#newPage();
     this.canvases = [this.canvas];
   }
@@ -86,15 +89,19 @@ class Flow {
   }
 
   #newPage(): Canvas {
-    return new Canvas(appendPage(this.#document, [0, 0, PAGE_WIDTH, PAGE_HEIGHT]));
+    return new Canvas(appendPage(this.#document, [0, 0, PAGE_WIDTH, PAGE_HEIGHT]), this.#ink);
   }
 }
 
 /** Appends the metadata page, and as many more as its text needs. */
-export function appendSheet(document: Pdf, sheet: Sheet, regular: Font, bold: Font): [Canvas, ...Canvas[]] {
-  const flow = new Flow(document);
+export function appendSheet(
+  document: Pdf,
+  sheet: Sheet,
+  { regular, bold, ink }: { regular: Font; bold: Font; ink: Ink },
+): [Canvas, ...Canvas[]] {
+  const flow = new Flow(document, ink);
   drawHeading(flow, sheet, regular, bold);
-  if (sheet.notice) drawNotice(flow, sheet.notice, regular);
+  for (const notice of sheet.notices ?? []) drawNotice(flow, notice, regular);
   for (const section of sheet.sections) drawSection(flow, section, regular, bold);
   drawCheck(flow, sheet.check, regular, bold);
   return flow.canvases;

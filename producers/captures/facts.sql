@@ -6,7 +6,7 @@ SELECT
     SELECT coalesce(json_agg(json_build_object(
       'id', id, 'userId', user_id, 'unitId', unit_id, 'agencyId', agency_id, 'canCapture', can_capture) ORDER BY id), '[]')
     FROM (
-      SELECT * FROM active_roles WHERE user_id = $1
+      SELECT * FROM active_roles WHERE user_id = ANY ($4::text[] || $1::text)
       UNION SELECT * FROM active_roles WHERE id = ANY ($5::text[])
     ) AS r
   ) AS roles,
@@ -17,9 +17,12 @@ SELECT
     WHERE id = coalesce($2::text, (SELECT id FROM classes WHERE is_default AND active LIMIT 1))
   ) AS "documentClass",
   (SELECT level FROM legal_bases WHERE id = $3::text AND active) AS "legalBasisLevel",
-  (SELECT register FROM documents WHERE sha256 = $6::text LIMIT 1) AS "sealedAs",
+  (
+    -- Where a certification forbids any addition, the sealed copy is the original, and may come again.
+    SELECT register FROM documents WHERE (sha256 = $6::text AND original_sha256 <> $6::text) OR print_sha256 = $6::text LIMIT 1
+  ) AS "sealedAs",
   (
     SELECT count(*)::int
-    FROM (SELECT FROM operations WHERE state NOT IN ('completed', 'failed', 'cancelled') LIMIT $7::int) AS o
+    FROM (SELECT FROM operations WHERE state IN ('queued', 'processing') LIMIT $7::int) AS o
   ) AS unfinished
 FROM tenants t

@@ -1,12 +1,18 @@
 import type { Tx } from "../../adapters/database.js";
 import { type Storage, uploadKey } from "../../adapters/storage.js";
-import { type CaptureChoices, type CaptureFacts, type CaptureTerms, checkCapture } from "../../domain/capture.js";
+import {
+  type ActiveRole,
+  type CaptureChoices,
+  type CaptureFacts,
+  type CaptureTerms,
+  checkCapture,
+} from "../../domain/capture.js";
 import { type FieldError, fieldError } from "../../domain/field-error.js";
 import { isUuid } from "../../domain/text.js";
 import { HOUR_MS } from "../../domain/time.js";
 import { err, ok, type Result } from "../../lib/result.js";
 import type { Caller } from "../../records/directory/keys.js";
-import { findDocument, judgeFor } from "../../records/documents/documents.js";
+import { type DocumentRecord, findDocument, judgeFor } from "../../records/documents/documents.js";
 import { namedQuery } from "../../records/sql.js";
 
 /** An upload can be captured for this long. The sweep waits twice as long, so the two never race. */
@@ -19,13 +25,18 @@ const BACKLOG = 20;
 export interface PinnedUpload {
   key: string;
   sha256: string;
+  bytes: number;
 }
 
 export interface Review {
   terms: CaptureTerms;
+  /** The active roles of the capturer and the signers. */
+  roles: ActiveRole[];
   upload: PinnedUpload;
-  /** The register of the document whose sealed copy this very file is. */
+  /** The register of the document whose sealed or print copy this very file is. */
   sealedAs: string | null;
+  /** The document that it would be a new version of. */
+  replaces: DocumentRecord | null;
   bulk: boolean;
 }
 
@@ -37,7 +48,9 @@ export async function pinUpload(storage: Storage, caller: Caller, uploadId: stri
   if (!isUuid(uploadId)) return undefined;
   const key = uploadKey(caller.tenantId, caller.userId, uploadId);
   const found = await storage.describeUpload(key);
-  return found && Date.now() - found.storedAt.getTime() < UPLOAD_LIFE_MS ? { key, sha256: found.sha256 } : undefined;
+  return found && Date.now() - found.storedAt.getTime() < UPLOAD_LIFE_MS
+    ? { key, sha256: found.sha256, bytes: found.bytes }
+    : undefined;
 }
 
 /** Checks a request against the directory and the archive, and lists every field that is wrong. */
@@ -61,13 +74,21 @@ export async function reviewCapture(
   if (!facts) throw new Error("The caller's tenant does not exist.");
 
   const checked = checkCapture(request, { ...facts, capturerId: userId });
+  const replaces = request.replaces === undefined ? null : await findDocument(tx, request.replaces);
   const errors = [
     ...(upload ? [] : [NO_UPLOAD]),
     ...(checked.ok ? [] : checked.error),
-    ...(request.replaces === undefined ? [] : [await replacementError(tx, userId, request.replaces)]),
+    ...(request.replaces === undefined || (replaces && (await judgeFor(tx, userId))(replaces)) ? [] : [NOT_READABLE]),
   ];
   if (!checked.ok || !upload || errors.length > 0) return err(errors);
-  return ok({ terms: checked.value, upload, sealedAs: facts.sealedAs, bulk: facts.unfinished >= BACKLOG });
+  return ok({
+    terms: checked.value,
+    roles: facts.roles,
+    upload,
+    sealedAs: facts.sealedAs,
+    replaces,
+    bulk: facts.unfinished >= BACKLOG,
+  });
 }
 
 const NO_UPLOAD = fieldError(
@@ -76,9 +97,8 @@ const NO_UPLOAD = fieldError(
   "You have no upload with this id from the last 24 hours. Send the file to the upload's URL first.",
 );
 
-async function replacementError(tx: Tx, userId: string, id: string): Promise<FieldError> {
-  const document = await findDocument(tx, id);
-  return document && (await judgeFor(tx, userId))(document)
-    ? fieldError("replaces", "not_supported", "New versions of a document are not available yet.")
-    : fieldError("replaces", "document_not_readable", "No document that you may read has this id or register.");
-}
+const NOT_READABLE = fieldError(
+  "replaces",
+  "document_not_readable",
+  "No document that you may read has this id or register.",
+);

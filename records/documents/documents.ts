@@ -39,9 +39,8 @@ export async function judgeFor(tx: Tx, userId: string | null): Promise<MayRead> 
   };
 }
 
-export const fileOf = (document: Rows.Document, copy: StoredFile["copy"]): StoredFile => ({
-  tenantId: document.tenantId,
-  documentId: document.id,
-  copy,
-  sha256: copy === "original" ? document.originalSha256 : document.sha256,
-});
+export function fileOf(document: Rows.Document, copy: StoredFile["copy"]): StoredFile {
+  const { tenantId, id: documentId } = document;
+  const sha256 = { original: document.originalSha256, sealed: document.sha256, print: document.printSha256 }[copy];
+  return sha256 ? { tenantId, documentId, copy, sha256 } : fileOf(document, "sealed");
+}

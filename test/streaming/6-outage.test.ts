@@ -10,7 +10,7 @@ const PAUSED = expect.objectContaining({ message: "The group is paused by an out
 async function expectAllApplied(group, events) {
   await group.drained();
   expect(byKey(await group.applied())).toEqual(byKey(events));
-  expect(await group.status()).toMatchObject({ dead: 0, paused: false });
+  await expect.poll(group.status).toMatchObject({ dead: 0, paused: false });
 }
 
 describe("an outage is not poison", () => {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { installPyHanko } from "../../bench/pyhanko.js";
 import { downloadsFolder } from "../../cli/stack/home.js";
 import { copyWithDependencies } from "../../cli/stack/install/maven.js";
 import { installFromConda, installFromMaven, programFolders } from "../../cli/stack/install/programs.js";
@@ -28,20 +29,26 @@ export default async function setup(project) {
   if (!kept) process.once("exit", () => lacre.begin(["down"], {}, { detached: true }));
 
   const { signal } = new AbortController();
-  const [tools, python, avro] = ["test-tools-1", "test-python-1", "test-avro-1"].map((name) =>
-    join(downloadsFolder(), name),
+  const [tools, python, avro, veraPdf] = ["test-tools-1", "test-python-1", "test-avro-1", "test-verapdf-1"].map(
+    (name) => join(downloadsFolder(), name),
   );
   await installFromConda(tools, ["poppler=26.09", "openssl=3"], "the PDF tools", signal);
   await installFromConda(python, PYTHON_CLIENT, "Python's Kafka client", signal);
   await installFromMaven(avro, "Apache Avro", signal, (job) =>
     copyWithDependencies(["org.apache.avro:avro:1.12.1"], job),
   );
+  await installFromMaven(veraPdf, "veraPDF", signal, (job) =>
+    copyWithDependencies(["org.verapdf:validation-model-jakarta:1.28.2"], job),
+  );
+  const javaWith = (folder) => [join(programFolders().conda, "bin/java"), "-cp", join(folder, "*")];
   project.provide("stack", {
     home,
     env: JSON.parse(stdout).env,
     tools: join(tools, "bin"),
     python: join(python, "bin/python"),
-    javaWithAvro: [join(programFolders().conda, "bin/java"), "-cp", join(avro, "*")],
+    pyHanko: await installPyHanko(),
+    javaWithAvro: javaWith(avro),
+    veraPdf: javaWith(veraPdf),
   });
   return () => (kept ? undefined : removeHome(home));
 }

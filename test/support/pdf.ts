@@ -47,12 +47,6 @@ export function onePage({
   );
 }
 
-export const signedPdf = () =>
-  onePage({
-    catalog: "/AcroForm << /Fields [<< /T (group) /FT /Sig /Kids [5 0 R] >>] >>",
-    more: ["<< /T (signature) /V << /Type /Sig /ByteRange [0 1 2 3] /Contents <00> >> >>"],
-  });
-
 export async function encryptedPdf(options, text = "segredo") {
   const document = await PDFDocument.load(await newPdf(1, text));
   document.encrypt(options);

@@ -142,6 +142,8 @@ CREATE TABLE operations (
   upload_key text,
   original_sha256 text,
   input jsonb NOT NULL,
+  -- Those asked to sign, with their answers. It is changed only under the row's lock.
+  signers jsonb NOT NULL DEFAULT '[]',
   history jsonb NOT NULL,
   result jsonb,
   error jsonb,
@@ -153,6 +155,8 @@ CREATE INDEX operations_requester ON operations (tenant_id, requester_id, create
 CREATE INDEX operations_original ON operations (tenant_id, original_sha256) WHERE original_sha256 IS NOT NULL;
 CREATE INDEX operations_unfinished ON operations (tenant_id, upload_key)
   WHERE state NOT IN ('completed', 'failed', 'cancelled');
+CREATE INDEX operations_awaiting ON operations (tenant_id, created_at, token) WHERE state = 'awaiting_signatures';
+CREATE INDEX operations_working ON operations (tenant_id) WHERE state IN ('queued', 'processing');
 -- An operation that made no document gives its external id back, so that a corrected file can have it.
 CREATE UNIQUE INDEX operations_external_id ON operations (tenant_id, external_id)
   WHERE external_id IS NOT NULL AND state NOT IN ('failed', 'cancelled');
@@ -181,6 +185,9 @@ CREATE TABLE documents (
   bytes integer NOT NULL,
   sha256 text NOT NULL,
   original_sha256 text NOT NULL,
+  -- Null where the sealed copy is the stamped one.
+  print_sha256 text,
+  embedded_signatures jsonb NOT NULL,
   captured_at timestamptz(3) NOT NULL,
   capturer_id text NOT NULL,
   role_id text,
@@ -198,10 +205,14 @@ CREATE TABLE documents (
   produced_at date,
   attributes jsonb NOT NULL,
   scan jsonb,
+  replaces_id uuid,
+  replaced_by_id uuid,
+  annulment jsonb,
   PRIMARY KEY (tenant_id, id),
   UNIQUE (tenant_id, register),
   FOREIGN KEY (tenant_id, register) REFERENCES registers,
   FOREIGN KEY (tenant_id, class_id) REFERENCES classes,
+  FOREIGN KEY (tenant_id, replaces_id) REFERENCES documents,
   FOREIGN KEY (tenant_id, capturer_id) REFERENCES users,
   CHECK ((access_level IN ('secret', 'classified')) = (legal_basis_id IS NOT NULL)),
   CHECK ((access_level = 'classified') = (access_years IS NOT NULL))
@@ -210,6 +221,7 @@ CREATE INDEX documents_captured ON documents (tenant_id, captured_at, id);
 CREATE INDEX documents_capturer ON documents (tenant_id, capturer_id, captured_at, id);
 CREATE INDEX documents_original ON documents (tenant_id, original_sha256, captured_at, id);
 CREATE INDEX documents_sealed ON documents (tenant_id, sha256);
+CREATE INDEX documents_print ON documents (tenant_id, print_sha256) WHERE print_sha256 IS NOT NULL;
 CREATE UNIQUE INDEX documents_external_id ON documents (tenant_id, external_id) WHERE external_id IS NOT NULL;
 
 CREATE TABLE grants (
@@ -293,6 +305,8 @@ GRANT SELECT ON lacre_streaming.parked, lacre_streaming.partitions, lacre_stream
 
 GRANT INSERT ON operations, lacre_streaming.actions TO lacre_dispatch;
 GRANT UPDATE (state, attempts, value, due_at) ON lacre_streaming.parked TO lacre_dispatch;
+GRANT UPDATE (state, history, signers, error) ON operations TO lacre_dispatch;
+GRANT UPDATE (status, version, annulment) ON documents TO lacre_dispatch;
 GRANT INSERT, UPDATE ON users, roles TO lacre_dispatch;
 GRANT SELECT, INSERT, UPDATE ON idempotency_keys TO lacre_dispatch;
 GRANT EXECUTE ON FUNCTION lacre_streaming.publish TO lacre_dispatch, lacre_seal;
@@ -303,7 +317,8 @@ GRANT SELECT ON lacre_streaming.outbox_topics TO lacre_relay;
 GRANT SELECT ON operations TO lacre_scheduler;
 GRANT SELECT, DELETE ON idempotency_keys TO lacre_scheduler;
 
-GRANT SELECT, UPDATE (state, history, result, error) ON operations TO lacre_seal;
+GRANT SELECT, UPDATE (state, history, result, error, upload_key) ON operations TO lacre_seal;
+GRANT UPDATE (status, version, replaced_by_id) ON documents TO lacre_seal;
 GRANT SELECT, INSERT ON registers, documents, grants TO lacre_seal;
 GRANT SELECT, INSERT, UPDATE ON lacre_streaming.partitions, lacre_streaming.subscriptions TO lacre_seal;
 GRANT SELECT ON lacre_streaming.live_partitions, lacre_streaming.pauses TO lacre_seal;

@@ -1,20 +1,24 @@
-import { createPrivateKey, X509Certificate } from "node:crypto";
+import { createPrivateKey, sign, X509Certificate } from "node:crypto";
+import { promisify } from "node:util";
 import forge from "node-forge";
+import { maySign, namesOf } from "./certificate.js";
 
-/** A signing key with its certificates. It is plain data, so that it can be handed to a worker thread. */
+/** A key's certificates, and the one function that uses the key. To sign in an HSM, give another function. */
 export interface Credential {
-  /** PKCS#8, DER. */
-  key: Uint8Array;
   /** DER: the key's own certificate, then its issuers. */
   certificates: [Uint8Array, ...Uint8Array[]];
+  /** Signs the SHA-256 of `data`: with PKCS#1 v1.5 for an RSA key, and as a DER sequence for ECDSA. */
+  sign(data: Uint8Array): Promise<Uint8Array>;
 }
 
-/** A PKCS#12 file that cannot sign. The message says why. */
+const MIN_RSA_BITS = 2_048;
+
+/** A certificate that cannot sign. The message says why. */
 export class CredentialError extends Error {}
 
 export const derOf = (node: forge.asn1.Asn1): Buffer => Buffer.from(forge.asn1.toDer(node).getBytes(), "binary");
 
-export const parseDer = (der: Uint8Array): forge.asn1.Asn1 => forge.asn1.fromDer(Buffer.from(der).toString("binary"));
+const parseDer = (der: Uint8Array): forge.asn1.Asn1 => forge.asn1.fromDer(Buffer.from(der).toString("binary"));
 
 /** Reads a .p12 or .pfx file, and checks that its certificate is valid at `now`. */
 export function readPkcs12(file: Uint8Array, password: string, now: Date = new Date()): Credential {
@@ -36,28 +40,27 @@ export function readPkcs12(file: Uint8Array, password: string, now: Date = new D
   const own = certificates.find((certificate) => certificate.checkPrivateKey(privateKey));
   if (!own) throw new CredentialError("None of its certificates belongs to its private key.");
 
-  const credential: Credential = {
-    key,
+  if ((privateKey.asymmetricKeyDetails?.modulusLength ?? Infinity) < MIN_RSA_BITS) {
+    throw new CredentialError(`Its RSA key has under ${MIN_RSA_BITS} bits, which validators refuse. Get a new one.`);
+  }
+  if (!maySign(own))
+    throw new CredentialError("Its certificate's key usage does not allow signing. Get one that does.");
+  checkInForce(own, now);
+  return {
     certificates: [own.raw, ...certificates.filter((other) => other !== own).map((other) => other.raw)],
-  };
-  validityCheck(credential)(now);
-  return credential;
-}
-
-/** The check throws unless the certificate is in force at `time`: validators refuse a signature made outside that period. */
-export function validityCheck({ certificates }: Credential): (time: Date) => void {
-  const { validFrom, validTo } = new X509Certificate(certificates[0]);
-  return (time) => {
-    if (time > new Date(validTo)) throw new CredentialError(`The certificate expired on ${validTo}. Renew it.`);
-    if (time < new Date(validFrom)) throw new CredentialError(`The certificate is not valid until ${validFrom}.`);
+    sign: (data) => promisify(sign)("sha256", data, privateKey),
   };
 }
 
-/** The common name on the certificate, or its whole subject if it has none. */
-export function holderOf({ certificates }: Credential): string {
-  const certificate = new X509Certificate(certificates[0]);
-  return [certificate.toLegacyObject().subject.CN ?? certificate.subject].flat().join(", ");
+/** Validators refuse a signature that was made outside its certificate's period. */
+export function checkInForce({ validFrom, validTo }: X509Certificate, time: Date): void {
+  if (time > new Date(validTo)) throw new CredentialError(`The certificate expired on ${validTo}. Renew it.`);
+  if (time < new Date(validFrom)) throw new CredentialError(`The certificate is not valid until ${validFrom}.`);
 }
+
+export const holderOf = ({ certificates }: Credential): string => namesOf(new X509Certificate(certificates[0])).holder;
+
+export const expiryOf = ({ certificates }: Credential): Date => new Date(new X509Certificate(certificates[0]).validTo);
 
 function openBags(file: Uint8Array, password: string): forge.pkcs12.Bag[] {
   try {
