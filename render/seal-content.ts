@@ -66,8 +66,7 @@ export function sealContent(facts: SealFacts, capture?: CaptureRecord): SealCont
       ],
       sections: [
         { heading: say.document, rows: about },
-        ...(capture ? captureSections(capture, time, facts) : []),
-        ...embeddedSections(facts.embedded, facts.audience),
+        ...(capture ? captureSections(capture, time, facts) : embeddedSections(facts.embedded, facts.audience)),
         { heading: say.integrity, rows: integrity },
       ],
       check: capture
@@ -125,6 +124,7 @@ function captureSections(
       ],
     },
     { heading: say.signatures, rows: signed.length > 0 ? signed : [nobody] },
+    ...embeddedSections(embedded, audience),
     {
       heading: say.access,
       rows: [

@@ -1,20 +1,11 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { program } from "../cli/program.js";
 import { freePort } from "../cli/stack/configure.js";
 import { cliFor } from "./support/cli.js";
 import { newPdf, signaturesOf, textOf } from "./support/pdf.js";
-import { env, lacre, newTenant, scratch, scratchFile, sql, unique, whileDown } from "./support/stack.js";
-
-function folderWith(files) {
-  const folder = join(scratch, unique("folder"));
-  for (const [name, bytes] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), bytes);
-  }
-  return folder;
-}
+import { env, folderWith, lacre, newTenant, scratch, scratchFile, sql, whileDown } from "./support/stack.js";
 
 describe("lacre seal", () => {
   const alone = cliFor(join(scratch, "home with no stack"));

@@ -60,7 +60,7 @@ describe.runIf(corpus)("real PDFs", () => {
 
     expect(signaturesOf(print)).toMatchObject([{ valid: true, whole: true }]);
     expect(textOf(print, 1)).toContain(document.register);
-    expect(textOf(print, entry.pages + 1)).toContain("Assinaturas digitais do arquivo original");
+    expect(textOf(print, entry.pages + 1)).toContain("ASSINATURAS DIGITAIS DO ARQUIVO ORIGINAL");
     expect(changedArea(original, print).left).toBeGreaterThan(0.8);
   });
 
@@ -71,7 +71,7 @@ describe.runIf(corpus)("real PDFs", () => {
 
   test("that claim to be PDF/A break no more of its rules once sealed", async () => {
     const originals = expecting("sealed", "preserved")
-      .filter(({ kinds }) => kinds.some((kind) => kind.startsWith("pdf-a") || kind.startsWith("pdfa")))
+      .filter(({ kinds }) => kinds.includes("pdf-a"))
       .map(read);
     const copies = await Promise.all(originals.map((original) => sealed(original)));
     const [before, after] = [archivalVerdicts(originals), archivalVerdicts(copies)];

@@ -115,6 +115,7 @@ test("the QR code's page confirms a register to anyone, without the document's n
   expect((await http("GET", `/v1/public/${slug}/documents/${register}`)).body).toEqual({
     register,
     sha256: hash,
+    printSha256: hash,
     capturedAt,
     status: "active",
   });

@@ -16,7 +16,14 @@ const ADDRESS_OF: Record<ServerName, string> = {
 /** These say where a command looks, not how the stack runs. */
 const NOT_FOR_THE_STACK = ["LACRE_HOME", "LACRE_DOWNLOADS", "LACRE_URL", "LACRE_API_KEY"];
 
-const FILE_SETTINGS = ["LACRE_SIGNING_P12", "LACRE_KAFKA_CA", "LACRE_KAFKA_CERT", "LACRE_KAFKA_KEY"];
+const FILE_SETTINGS = [
+  "LACRE_SIGNING_P12",
+  "LACRE_SIGNING_DIR",
+  "LACRE_TRUST_ROOTS",
+  "LACRE_KAFKA_CA",
+  "LACRE_KAFKA_CERT",
+  "LACRE_KAFKA_KEY",
+];
 
 export function givenSettings(): Record<string, string> {
   const given: Record<string, string> = {};

@@ -38,7 +38,7 @@ export default async function setup(project) {
     copyWithDependencies(["org.apache.avro:avro:1.12.1"], job),
   );
   await installFromMaven(veraPdf, "veraPDF", signal, (job) =>
-    copyWithDependencies(["org.verapdf:validation-model-jakarta:1.28.2"], job),
+    copyWithDependencies(["org.verapdf:validation-model:1.30.2"], job),
   );
   const javaWith = (folder) => [join(programFolders().conda, "bin/java"), "-cp", join(folder, "*")];
   project.provide("stack", {

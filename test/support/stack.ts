@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { LacreClient } from "lacre/client";
 import pg from "pg";
 import { afterAll, inject } from "vitest";
@@ -19,6 +19,15 @@ export function scratchFile(contents, name = unique("file")) {
   const path = join(scratch, name);
   writeFileSync(path, contents);
   return path;
+}
+
+export function folderWith(files) {
+  const folder = join(scratch, unique("folder"));
+  for (const [name, bytes] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), bytes);
+  }
+  return folder;
 }
 
 export async function queryAt(url, text, values = []) {
