@@ -1,5 +1,5 @@
 // Captures through the whole stack, beside a bare loop of the seal function on the same cores.
-// Usage: npm run bench [-- FOLDER_OF_PDFS]
+// Usage: npm run bench:capture [-- FOLDER_OF_PDFS]
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
@@ -12,10 +12,21 @@ import { Storage, uploadKey } from "../adapters/storage.js";
 import { listInputs } from "../cli/files.js";
 import { table } from "../cli/output.js";
 import { packageFile } from "../cli/package.js";
-import { LacreClient, type Operation } from "../lib/client/index.js";
+import type { LacreClient, Operation } from "../lib/client/index.js";
 import { createDevelopmentPkcs12, createSigner, inspectPdf, readPkcs12, SealPool } from "../lib/seal/index.js";
 import { content } from "./content.js";
-import { type BenchStack, median, percentile, sum, timed, withStack } from "./stack.js";
+import {
+  type BenchStack,
+  captureMs,
+  clientOf,
+  expectCompleted,
+  median,
+  percentile,
+  sum,
+  timed,
+  verdict,
+  withStack,
+} from "./stack.js";
 
 const E_DOCS_MS = 3_000;
 const LATENCY_SAMPLES = 100;
@@ -64,10 +75,6 @@ async function sealAndStore(storage: Storage, pool: SealPool, uploadId: string):
   ]);
 }
 
-function expectCompleted({ state, error }: Operation): void {
-  if (state !== "completed") throw new Error(`A capture ended ${state}: ${error?.detail ?? ""}`);
-}
-
 /** Dispatches as fast as the API answers, and returns when nothing is left unfinished. */
 async function captureAll(client: LacreClient, uploads: string[]): Promise<Operation[]> {
   const operations = await pLimit(IN_FLIGHT).map(uploads, (uploadId) => client.capture({ uploadId, name: "Ofício" }));
@@ -83,7 +90,7 @@ async function captureAll(client: LacreClient, uploads: string[]): Promise<Opera
 }
 
 async function measure(title: string, files: Buffer[], stack: BenchStack): Promise<void> {
-  const client = new LacreClient({ url: stack.env.LACRE_URL ?? "", apiKey: stack.env.LACRE_API_KEY ?? "" });
+  const client = clientOf(stack);
   const upload = (count: number): Promise<string[]> =>
     pLimit(4).map(Array.from({ length: count }), (_, index) =>
       client.upload(files[index % files.length] ?? Buffer.of()),
@@ -102,9 +109,7 @@ async function measure(title: string, files: Buffer[], stack: BenchStack): Promi
   for (const uploadId of await upload(LATENCY_SAMPLES)) {
     // Long enough for the stack to fall idle, and uneven so as not to keep step with any of its polls.
     await setTimeout(50 + 100 * Math.random());
-    const started = performance.now();
-    expectCompleted(await client.waitFor((await client.capture({ uploadId, name: "Ofício" })).token));
-    latencies.push(performance.now() - started);
+    latencies.push(await captureMs(client, uploadId));
   }
 
   const rounds: { bare: number; ceiling: number; stack: number; cpu: Record<string, number> }[] = [];
@@ -132,7 +137,6 @@ async function measure(title: string, files: Buffer[], stack: BenchStack): Promi
 
   const latency = median(latencies);
   const ratio = median(rounds.map((each) => each.stack / each.bare));
-  const verdict = (met: boolean): string => (met ? "met" : "MISSED");
   const cpu = Object.keys(rounds[0]?.cpu ?? {}).map(
     (name) => [name, median(rounds.map((each) => each.cpu[name] ?? 0))] as const,
   );

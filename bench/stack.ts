@@ -5,11 +5,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
 import { packageFile } from "../cli/package.js";
+import { LacreClient, type Operation } from "../lib/client/index.js";
 
 export interface BenchStack {
   env: Record<string, string>;
   /** Milliseconds of processor time that each service has used so far. Empty where there is no /proc. */
   cpu(): Record<string, number>;
+  /** A service's resident bytes, on Linux. */
+  memory(service: string): { now: number; peak: number };
 }
 
 /** Runs `work` on a new local stack, which is removed afterwards. */
@@ -35,8 +38,32 @@ export async function withStack(services: string[], work: (stack: BenchStack) =>
     env: Record<string, string>;
   };
   const running = Object.entries(status.services).filter(([, { pid }]) => pid && process.platform === "linux");
-  await work({ env: status.env, cpu: () => Object.fromEntries(running.map(([name, { pid }]) => [name, cpuOf(pid)])) });
+  await work({
+    env: status.env,
+    cpu: () => Object.fromEntries(running.map(([name, { pid }]) => [name, cpuOf(pid)])),
+    memory(service) {
+      const facts = readFileSync(`/proc/${status.services[service]?.pid}/status`, "utf8");
+      const bytes = (name: string): number => 1024 * parseInt(facts.split(`${name}:`)[1] ?? "");
+      return { now: bytes("VmRSS"), peak: bytes("VmHWM") };
+    },
+  });
 }
+
+export const clientOf = ({ env }: BenchStack): LacreClient =>
+  new LacreClient({ url: env.LACRE_URL ?? "", apiKey: env.LACRE_API_KEY ?? "" });
+
+export function expectCompleted({ state, error }: Operation): void {
+  if (state !== "completed") throw new Error(`A capture ended ${state}: ${error?.detail ?? ""}`);
+}
+
+/** From dispatch to completed. */
+export const captureMs = async (client: LacreClient, uploadId: string): Promise<number> =>
+  1000 *
+  (await timed(async () =>
+    expectCompleted(await client.waitFor((await client.capture({ uploadId, name: "Ofício" })).token)),
+  ));
+
+export const verdict = (met: boolean): string => (met ? "met" : "MISSED");
 
 /** The URL of an empty database on a stack. */
 export async function newDatabase({ LACRE_ADMIN_DATABASE_URL: url = "" }: Record<string, string>): Promise<string> {

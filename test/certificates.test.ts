@@ -17,7 +17,8 @@ async function startWorkers(settings) {
   const port = await freePort([]);
   const { child, output, ended } = lacre.begin(["serve", "workers", "--port", `${port}`], settings);
   onTestFinished(() => child.kill() && ended);
-  await expect.poll(() => output.stdout + output.stderr).toContain("Ready");
+  await expect.poll(() => child.exitCode !== null || output.stderr.includes("Ready")).toBe(true);
+  expect(output.stderr).toContain("Ready");
   return { metrics: async () => (await fetch(`http://127.0.0.1:${port}/metrics`)).text() };
 }
 

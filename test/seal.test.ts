@@ -1,11 +1,24 @@
+import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import fc from "fast-check";
 import jsQR from "jsqr";
 import { inspectPdf, limits, SealPool, sealPdf } from "lacre/seal";
 import { PDFDocument, PDFName } from "pdf-lib";
 import { describe, expect, test } from "vitest";
-import { changedArea, encryptedPdf, newPdf, onePage, rawPdf, render, stream, textOf, tool } from "./support/pdf.js";
+import {
+  archivalPdf,
+  changedArea,
+  encryptedPdf,
+  newPdf,
+  onePage,
+  rawPdf,
+  render,
+  stream,
+  textOf,
+  tool,
+} from "./support/pdf.js";
 import { CHECK_URL, contentWith, sealed, signer } from "./support/sealing.js";
+import { archivalVerdicts } from "./support/signatures.js";
 import { scratchFile } from "./support/stack.js";
 
 const refusalOf = async (original) => (await sealPdf(original, contentWith(), signer)).error?.code;
@@ -110,6 +123,43 @@ describe("the original's content", () => {
     const copy = await sealed(await plain.save());
     expect(textOf(copy, 1)).toContain("segredo");
     expect((await PDFDocument.load(copy, { updateMetadata: false })).getTitle()).toBe("a) b \\");
+  });
+
+  test("keeps its links, bookmarks, form values, annotations, attachments and tags", async () => {
+    const original = onePage({
+      catalog: `/Outlines 5 0 R /AcroForm << /Fields [7 0 R] >> /MarkInfo << /Marked true >> /StructTreeRoot 8 0 R
+        /Names << /EmbeddedFiles << /Names [(anexo) << /F (anexo.txt) /EF << /F 10 0 R >> >>] >> >>`,
+      page: `/StructParents 0 /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>
+        /Annots [7 0 R << /Subtype /Text /Rect [9 9 30 30] /Contents (recado) >>
+        << /Subtype /Link /Rect [50 50 90 90] /A << /S /URI /URI (https://example.org/lei) >> >>]`,
+      content: stream("/H1 << /MCID 0 >> BDC BT /F 12 Tf 50 700 Td (Edital) Tj ET EMC"),
+      more: [
+        "<< /First 6 0 R /Last 6 0 R /Count 1 >>",
+        "<< /Title (Capitulo) /Parent 5 0 R /Dest [3 0 R /Fit] >>",
+        "<< /Subtype /Widget /FT /Tx /T (valor) /V (cem reais) /Rect [50 100 200 120] /P 3 0 R >>",
+        "<< /Type /StructTreeRoot /K 9 0 R /ParentTree << /Nums [0 [9 0 R]] >> >>",
+        "<< /S /H1 /P 8 0 R /Pg 3 0 R /K 0 >>",
+        stream("planilha anexa", "/Type /EmbeddedFile"),
+      ],
+    });
+    const bytes = await sealed(original);
+    const copy = scratchFile(bytes);
+    expect(`${tool("pdfinfo", ["-url", copy])}`).toMatch(/1 +Annotation +https:\/\/example.org\/lei/);
+    expect(`${tool("pdfinfo", ["-struct-text", copy])}`).toMatch(/^H1.*\n +"Edital"\n$/);
+    expect(`${tool("pdftohtml", ["-xml", "-stdout", "-i", copy])}`).toContain('<item page="1">Capitulo</item>');
+    tool("pdfdetach", ["-save", "1", "-o", `${copy}.txt`, copy]);
+    expect(readFileSync(`${copy}.txt`, "utf8")).toBe("planilha anexa");
+    const document = await PDFDocument.load(bytes);
+    expect(document.getForm().getTextField("valor").getText()).toBe("cem reais");
+    expect(`${document.getPage(0).node.Annots()}`).toContain("(recado)");
+  });
+
+  test("stays PDF/A, at each level", async () => {
+    const levels = ["1b", "2b", "2u", "3b"];
+    const originals = levels.map(([part, conformance]) => archivalPdf(part, conformance.toUpperCase()));
+    const copies = await Promise.all(originals.map((original) => sealed(original)));
+    const sound = levels.map((level) => ({ level, broken: [] }));
+    expect(archivalVerdicts([...originals, ...copies])).toEqual([...sound, ...sound]);
   });
 
   test("does not hand a freed object's number to a new one", async () => {

@@ -121,9 +121,9 @@ describe("a signed original", () => {
 
 describe("verifying", () => {
   test("finds any one changed byte, the signature's own included", async () => {
-    const copy = await sealed(onePage(), contentWith(), certificate("Sozinho").signer());
+    const copy = await sealed(onePage(), contentWith(), agency.signer());
     const gap = copy.lastIndexOf("/Contents <");
-    const place = fc.oneof(fc.nat(copy.length - 1), fc.integer({ min: gap - 100, max: gap + 2_000 }));
+    const place = fc.oneof(fc.nat(copy.length - 1), fc.integer({ min: gap - 100, max: gap + 3_500 }));
     const isFound = async (at, mask) => {
       const changed = Buffer.from(copy);
       changed[at] ^= mask;

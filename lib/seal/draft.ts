@@ -7,7 +7,7 @@ import { type OpenPdf, openPdf } from "./open.js";
 import { listPages, type Page } from "./pages.js";
 import { Revision } from "./revisions/revision.js";
 import { appendSheet, type Sheet } from "./sheet.js";
-import { appendToSign, rewriteToSign, type SignatureDetails, type Unsigned } from "./signature.js";
+import { appendToSign, rewriteToSign, type Room, type SignatureDetails, type Unsigned } from "./signature.js";
 import { stampOperators } from "./stamp.js";
 import { type EmbeddedSignature, type Verification, verifyRevision } from "./verify/verify.js";
 
@@ -22,8 +22,7 @@ export interface SealContent {
 export interface DraftJob {
   original: Uint8Array;
   content: SealContent;
-  /** For a signature, in bytes. */
-  room: number;
+  room: Room;
   roots: Uint8Array[];
   /** The original's signatures, if `content` was written knowing them. */
   signatures?: EmbeddedSignature[];
@@ -64,7 +63,7 @@ export async function inspect({ original, roots }: Pick<DraftJob, "original" | "
   return signed ? verifyRevision(new Revision(file), roots) : { pages: pages.length, signatures: [] };
 }
 
-async function stamp({ file, document, pages }: OpenPdf, content: SealContent, room: number): Promise<Copy> {
+async function stamp({ file, document, pages }: OpenPdf, content: SealContent, room: Room): Promise<Copy> {
   const { context } = document;
   const part = archivalPart(document);
   const [regular, bold] = [new Font(context, "regular"), new Font(context, "bold")];

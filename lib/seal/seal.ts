@@ -1,4 +1,5 @@
 import { ok, type Result } from "../result.js";
+import { digestOfAll } from "./cms/signed-data.js";
 import type { Signer } from "./cms/signer.js";
 import type { Copy, SealContent } from "./draft.js";
 import { fileOf, type SealedFile } from "./finish.js";
@@ -52,6 +53,8 @@ export async function sealWith(
   signer: Signer,
   { roots = [] }: TrustOptions,
 ): Promise<Result<Sealed, Refusal>> {
+  const room = { bytes: signer.maxBytes, certificatesSha256: digestOfAll(signer.certificates) };
+
   async function sign(copy: Copy, earlier: EmbeddedSignature[]): Promise<Result<SealedFile, Refusal>> {
     const signature = await signer.sign(copy.digest);
     if (signature.length > signer.maxBytes)
@@ -61,7 +64,7 @@ export async function sealWith(
 
   async function attempt(signatures?: EmbeddedSignature[]): Promise<Result<Sealed, Refusal>> {
     const content = typeof wording === "function" ? wording(signatures ?? []) : wording;
-    const drafted = await run("draft", { original, content, room: signer.maxBytes, roots, signatures });
+    const drafted = await run("draft", { original, content, room, roots, signatures });
     if (!drafted.ok) return drafted;
     if ("signatures" in drafted.value) return attempt(drafted.value.signatures);
 

@@ -14,6 +14,12 @@ export interface SignatureDetails {
   reason: string;
 }
 
+/** What a file must hold ready for its signer. */
+export interface Room {
+  bytes: number;
+  certificatesSha256: string;
+}
+
 /** A finished file, but for the signature that goes in its gap. */
 export interface Unsigned {
   bytes: Uint8Array;
@@ -30,7 +36,7 @@ export async function rewriteToSign(
   document: Pdf,
   page: Page,
   details: SignatureDetails,
-  room: number,
+  room: Room,
 ): Promise<Unsigned> {
   // Reader's usage rights are a signature over the old bytes, and Acrobat would draw an XFA form in place of the stamped
   // pages. A static form keeps its fields and values without either.
@@ -42,20 +48,20 @@ export async function rewriteToSign(
 }
 
 /** Keeps every byte, and adds an invisible field and nothing else, which is what earlier signatures allow. */
-export const appendToSign = (revision: Revision, page: Page, details: SignatureDetails, room: number): Unsigned =>
+export const appendToSign = (revision: Revision, page: Page, details: SignatureDetails, room: Room): Unsigned =>
   withRange(appendUpdate(revision, addField(revision, page, details, room)), room);
 
 export function fillGap({ bytes, gapStart }: Unsigned, signature: Uint8Array): void {
   bytes.set(Buffer.from(Buffer.from(signature).toString("hex")), gapStart + 1);
 }
 
-function withRange(bytes: Uint8Array, room: number): Unsigned {
+function withRange(bytes: Uint8Array, room: Room): Unsigned {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   // The signature is the last object written, so nothing from the original can be mistaken for it.
   const rangeStart = file.indexOf("[", file.lastIndexOf(`/ByteRange [ 0 ${UNKNOWN_OFFSET}`));
   const rangeEnd = file.indexOf("]", rangeStart);
   const gapStart = file.indexOf("<", rangeEnd);
-  const gapEnd = gapStart + 2 * room + 2;
+  const gapEnd = gapStart + 2 * room.bytes + 2;
   const range = `[0 ${gapStart} ${gapEnd} ${file.length - gapEnd}]`;
   file.write(range.padEnd(rangeEnd + 1 - rangeStart), rangeStart, "latin1");
   return {
@@ -66,7 +72,7 @@ function withRange(bytes: Uint8Array, room: number): Unsigned {
 }
 
 /** Returns the objects that it changed or made, the signature last. */
-function addField(document: Pdf, page: Page, details: SignatureDetails, room: number): PDFRef[] {
+function addField(document: Pdf, page: Page, details: SignatureDetails, room: Room): PDFRef[] {
   const { catalog, context } = document;
   const version = PDFHexString.of(randomBytes(16).toString("hex"));
   const permanentId = arrayAt(context.obj({ ID: context.trailerInfo.ID }), "ID")?.lookup(0);
@@ -87,8 +93,9 @@ function addField(document: Pdf, page: Page, details: SignatureDetails, room: nu
       M: PDFString.fromDate(details.time),
       Reason: PDFHexString.fromText(plain(details.reason)),
       Prop_Build: { App: { Name: "Lacre" } },
+      Lacre_Certificates: PDFHexString.of(room.certificatesSha256),
       ByteRange: [0, UNKNOWN_OFFSET, UNKNOWN_OFFSET, UNKNOWN_OFFSET],
-      Contents: PDFHexString.of("00".repeat(room)),
+      Contents: PDFHexString.of("00".repeat(room.bytes)),
     }),
   );
   context.assign(

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { installPyHanko } from "../../bench/pyhanko.js";
+import { installPyHanko } from "../../bench/seal/pyhanko.js";
 import { downloadsFolder } from "../../cli/stack/home.js";
 import { copyWithDependencies } from "../../cli/stack/install/maven.js";
 import { installFromConda, installFromMaven, programFolders } from "../../cli/stack/install/programs.js";

@@ -14,14 +14,14 @@ export async function newPdf(pages = 1, text = unique("text")) {
 
 /** A PDF written out by hand from its objects, numbered from 1, of which the first is the catalog. */
 export function rawPdf(...objects) {
-  let file = "%PDF-1.7\n";
+  let file = "%PDF-1.7\n%\xe2\xe3\xcf\xd3\n";
   const offsets = objects.map((object, index) => {
     const offset = file.length;
     file += `${index + 1} 0 obj\n${object}\nendobj\n`;
     return `${String(offset).padStart(10, "0")} 00000 n \n`;
   });
   const table = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n${offsets.join("")}`;
-  const trailer = `trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${file.length}\n%%EOF\n`;
+  const trailer = `trailer\n<< /Size ${objects.length + 1} /Root 1 0 R /ID [<01> <01>] >>\nstartxref\n${file.length}\n%%EOF\n`;
   return Buffer.from(file + table + trailer, "latin1");
 }
 
@@ -45,6 +45,19 @@ export function onePage({
     content,
     ...more,
   );
+}
+
+/** The least file that is PDF/A: a blank page, so it needs no font and no output intent. */
+export function archivalPdf(part, conformance) {
+  const metadata = `<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">
+    <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about=""
+    xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/" pdfaid:part="${part}" pdfaid:conformance="${conformance}"/>
+    </rdf:RDF></x:xmpmeta><?xpacket end="w"?>`;
+  return onePage({
+    catalog: "/Metadata 5 0 R",
+    page: "/Resources << >>",
+    more: [stream(metadata, "/Type /Metadata /Subtype /XML")],
+  });
 }
 
 export async function encryptedPdf(options, text = "segredo") {

@@ -92,7 +92,7 @@ export async function timestampServer(issuer) {
 
 function hanko(action, file, request) {
   const input = JSON.stringify({ action, file: Buffer.from(file).toString("hex"), ...request });
-  return JSON.parse(execFileSync(pyHanko, ["test/support/hanko.py"], { input, maxBuffer: 2 ** 28 }));
+  return JSON.parse(execFileSync(pyHanko, ["-W", "ignore", "test/support/hanko.py"], { input, maxBuffer: 2 ** 28 }));
 }
 
 /** pyHanko's verdict on each signature, oldest first. */

@@ -64,9 +64,23 @@ export const expiryOf = ({ certificates }: Credential): Date => new Date(new X50
 
 function openBags(file: Uint8Array, password: string): forge.pkcs12.Bag[] {
   try {
-    return forge.pkcs12.pkcs12FromAsn1(parseDer(file), password).safeContents.flatMap((contents) => contents.safeBags);
+    return decrypt(parseDer(file), password).safeContents.flatMap((contents) => contents.safeBags);
   } catch (cause) {
     const reason = /password/i.test(String(cause)) ? "The password is wrong." : "It cannot be read as a PKCS#12 file.";
     throw new CredentialError(reason, { cause });
+  }
+}
+
+/**
+ * A password is UTF-16 to a file's checksum and to its older ciphers, and UTF-8 to AES. node-forge encodes it only
+ * for the former, so with an accent in it AES fails, though the checksum has passed.
+ */
+function decrypt(pfx: forge.asn1.Asn1, password: string): forge.pkcs12.Pkcs12Pfx {
+  try {
+    return forge.pkcs12.pkcs12FromAsn1(pfx, password);
+  } catch (error) {
+    const encoded = forge.util.encodeUtf8(password);
+    if (encoded === password || /MAC/.test(String(error))) throw error;
+    return forge.pkcs12.pkcs12FromAsn1({ ...pfx, value: pfx.value.slice(0, 2) }, encoded);
   }
 }

@@ -29,6 +29,7 @@ export class UnknownAlgorithm extends Error {}
 type Attributes = Map<string, Element | undefined>;
 
 export interface SignedData {
+  version: number;
   signer: X509Certificate;
   certificates: X509Certificate[];
   contentType: string;
@@ -43,6 +44,13 @@ export interface SignedData {
 
 export const digestOf = (hash: string, parts: Uint8Array[]): Buffer =>
   parts.reduce((digest, part) => digest.update(part), createHash(hash)).digest();
+
+/** One hash for some certificates, in whatever order. */
+export const digestOfAll = (certificates: Uint8Array[]): string =>
+  digestOf(
+    "sha256",
+    certificates.toSorted((a, b) => Buffer.compare(a, b)),
+  ).toString("hex");
 
 export function hashOf(identifier: Element | undefined): string {
   const hash = HASHES[algorithmOf(identifier)];
@@ -72,8 +80,8 @@ const attributesOf = (element: Element | undefined): Attributes =>
 
 /** Throws if it is malformed. What follows it in `bytes` is ignored. */
 export function readSignedData(bytes: Buffer): SignedData {
-  const [type, wrapped] = partsOf(readElement(bytes));
-  demand(oidOf(type) === OIDS.signedData);
+  const [type, wrapped, surplus] = partsOf(readElement(bytes));
+  demand(oidOf(type) === OIDS.signedData && !surplus);
   const [version, hashes, encapsulated, ...rest] = partsOf(partsOf(wrapped, CONTEXT_0)[0]);
   const [contentTypeId, content] = partsOf(encapsulated);
   const listed = partsOf(optional(rest, CONTEXT_0), CONTEXT_0).filter(({ tag }) => tag === SEQUENCE);
@@ -97,6 +105,7 @@ export function readSignedData(bytes: Buffer): SignedData {
   demand(isBound(signer, signed));
 
   return {
+    version: versionOf(version) ?? 0,
     signer,
     certificates,
     contentType,

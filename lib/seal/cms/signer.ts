@@ -11,6 +11,8 @@ import { MAX_TOKEN_BYTES, requestTimestamp } from "./timestamp.js";
 export interface Signer {
   /** The most bytes that `sign` returns, which the PDF must reserve beforehand. */
   maxBytes: number;
+  /** Those that it embeds. CMS signs only the signer's own, so the PDF holds the hash of all. */
+  certificates: Uint8Array[];
   sign(sha256: Uint8Array): Promise<Uint8Array>;
 }
 
@@ -49,6 +51,7 @@ export function createSigner(credential: Credential, { timestampUrl, policy }: S
   const chain = setOf(credential.certificates, CONTEXT_0);
 
   return {
+    certificates: credential.certificates,
     maxBytes:
       Buffer.concat([chain, issuer, ...fixedAttributes]).length + ENVELOPE_BYTES + (timestampUrl ? MAX_TOKEN_BYTES : 0),
     async sign(sha256) {

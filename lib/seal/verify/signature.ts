@@ -4,7 +4,7 @@ import { type PDFDict, PDFName, PDFNumber } from "pdf-lib";
 import { namesOf } from "../cms/certificate.js";
 import { readElement, timeOf } from "../cms/der.js";
 import { OIDS } from "../cms/oids.js";
-import { digestOf, readSignedData, type SignedData, UnknownAlgorithm } from "../cms/signed-data.js";
+import { digestOf, digestOfAll, readSignedData, type SignedData, UnknownAlgorithm } from "../cms/signed-data.js";
 import { readTimestamp, type Timestamp } from "../cms/timestamp.js";
 import { isTrusted } from "../cms/trust.js";
 import { arrayAt, isString } from "../objects.js";
@@ -50,7 +50,9 @@ export function checkSignature(file: Buffer, signature: PDFDict, roots: X509Cert
     const time = timestamp?.time ?? claimed;
     const { holder, issuer } = namesOf(data.signer);
     const intact =
-      !!range && covers(signature, data, range.parts) && (!isLacres(signature) || isAsSealed(cms, data, timestamp));
+      !!range &&
+      covers(signature, data, range.parts) &&
+      (!isLacres(signature) || isAsSealed(signature, cms, data, timestamp));
     return {
       signer: holder,
       issuer,
@@ -87,9 +89,17 @@ function covers(signature: PDFDict, data: SignedData, parts: Buffer[]): boolean 
   return data.content ? data.content.equals(digestOf("sha1", parts)) && data.signs([data.content]) : data.signs(parts);
 }
 
-/** What no signature covers is as Lacre writes it: zeros after the CMS, and nothing beside it but a sound timestamp. */
-const isAsSealed = (cms: Buffer, data: SignedData, timestamp: Timestamp | undefined): boolean =>
-  cms.subarray(readElement(cms).whole.length).every((byte) => byte === 0) && data.unsigned.size === (timestamp ? 1 : 0);
+/** What CMS leaves unsigned is as Lacre wrote it: the envelope, the chain, the padding, and no more than a timestamp. */
+function isAsSealed(signature: PDFDict, cms: Buffer, data: SignedData, timestamp: Timestamp | undefined): boolean {
+  const chain = signature.lookup(PDFName.of("Lacre_Certificates"));
+  return (
+    data.version === 1 &&
+    data.unsigned.size === (timestamp ? 1 : 0) &&
+    isString(chain) &&
+    Buffer.from(chain.asBytes()).toString("hex") === digestOfAll(data.certificates.map(({ raw }) => raw)) &&
+    cms.subarray(readElement(cms).whole.length).every((byte) => byte === 0)
+  );
+}
 
 /** A token that is broken proves no time, and takes nothing from the signature. */
 function timestampOn({ unsigned, signature }: SignedData): Timestamp | undefined {

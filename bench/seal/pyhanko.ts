@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { downloadsFolder } from "../cli/stack/home.js";
-import { installFromConda } from "../cli/stack/install/programs.js";
-import { runProgram } from "../cli/stack/run-program.js";
+import { downloadsFolder } from "../../cli/stack/home.js";
+import { installFromConda } from "../../cli/stack/install/programs.js";
+import { runProgram } from "../../cli/stack/run-program.js";
 
 export const PYHANKO_VERSION = "0.38.1";
 
