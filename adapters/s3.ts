@@ -30,3 +30,25 @@ export function s3Client(url: URL, endpoint: URL = url): Client {
     transportAgent: new protocol.Agent({ keepAlive: true }),
   });
 }
+
+export interface StoredObject {
+  bucketName: string;
+  objectName: string;
+  type: string;
+  bytes: Uint8Array;
+  /** The server refuses bytes that do not have it. */
+  sha256: string;
+}
+
+/** The client's `putObject` copies a large body and hashes it twice, which stalls the process for seconds. */
+export async function putWhole(client: Client, { type, bytes, sha256, ...place }: StoredObject): Promise<void> {
+  const headers = {
+    "content-type": type,
+    "content-length": bytes.length,
+    "x-amz-checksum-sha256": Buffer.from(sha256, "hex").toString("base64"),
+  };
+  const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  // Over TLS the body is not signed.
+  const signed = client.enableSHA256 ? sha256 : "";
+  (await client.makeRequestStreamAsync({ method: "PUT", ...place, headers }, body, signed, [200], "")).resume();
+}

@@ -1,9 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { BucketItem, Client } from "minio";
-import { s3Client } from "./s3.js";
+import { putWhole, s3Client } from "./s3.js";
 import { required, type Settings } from "./settings.js";
 
+const PDF = "application/pdf";
 const TICKET_MS = 3_600_000;
 const DOWNLOAD_SECONDS = 300;
 
@@ -123,12 +124,13 @@ export class Storage {
     if (keys.length > 0) await this.#client.removeObjects(this.#uploads, keys);
   }
 
-  hold(key: string, bytes: Uint8Array): Promise<void> {
-    return this.#put(this.#uploads, key, bytes);
+  hold(key: string, file: { bytes: Uint8Array; sha256: string }): Promise<void> {
+    return putWhole(this.#client, { bucketName: this.#uploads, objectName: key, type: PDF, ...file });
   }
 
   putFile(file: StoredFile, bytes: Uint8Array): Promise<void> {
-    return this.#put(this.#documents, fileKey(file), bytes);
+    const place = { bucketName: this.#documents, objectName: fileKey(file) };
+    return putWhole(this.#client, { ...place, type: PDF, bytes, sha256: file.sha256 });
   }
 
   heldUrl(key: string, fileName: string): Promise<string> {
@@ -137,11 +139,6 @@ export class Storage {
 
   downloadUrl(file: StoredFile, fileName: string): Promise<string> {
     return this.#url(this.#documents, fileKey(file), fileName);
-  }
-
-  async #put(bucket: string, key: string, bytes: Uint8Array): Promise<void> {
-    const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-    await this.#client.putObject(bucket, key, body, body.length, { "Content-Type": "application/pdf" });
   }
 
   /** `fileName` must be plain ASCII with no quotes. */

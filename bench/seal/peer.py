@@ -1,10 +1,12 @@
-"""pyHanko at its fastest: a standard font that it need not embed, one incremental update, a known signature size."""
+"""pyHanko at its fastest: the key kept loaded, a font that it need not embed, one update, a known signature size."""
 
 import io
 import json
 import sys
 import time
 
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import padding
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import fields, signers
 from pyhanko.stamp import TextStamp, TextStampStyle
@@ -12,8 +14,10 @@ from pyhanko.stamp import TextStamp, TextStampStyle
 p12, seconds, *paths = sys.argv[1:]
 files = [open(path, "rb").read() for path in paths]
 signer = signers.SimpleSigner.load_pkcs12(p12)
+key = serialization.load_der_private_key(signer.signing_key.dump(), password=None)
+signer.sign_raw = lambda data, _: key.sign(data, padding.PKCS1v15(), hashes.SHA256())
 style = TextStampStyle(stamp_text="2026-000000 - Copia simples - 31/03/2026 14:05:00 - pagina %(page)s", border_width=0)
-about = signers.PdfSignatureMetadata(field_name="Seal", subfilter=fields.SigSeedSubFilter.PADES)
+about = signers.PdfSignatureMetadata(field_name="Seal", md_algorithm="sha256", subfilter=fields.SigSeedSubFilter.PADES)
 
 
 def seal(file):

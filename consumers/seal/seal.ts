@@ -50,7 +50,7 @@ export async function askSigners(
   if (!inspected.ok) return inspected.error;
 
   const uploadKey = heldKey(tenantId, token);
-  await storage.hold(uploadKey, original.bytes);
+  await storage.hold(uploadKey, original);
   await message.transaction(async (tx) => {
     if (await advanceOperation(tx, token, "queued", "awaiting_signatures")) {
       await tx.operation.updateMany({ where: { token }, data: { uploadKey } });
