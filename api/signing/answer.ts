@@ -60,7 +60,7 @@ export const answerSignature = route({
       const role = await roleFor(tx, row, asked, body);
       const answered: Signer = { user: userId, role, answer, at: new Date().toISOString(), sha256, reason };
       const signers = signersOf(row).map((each) => (each.user === userId ? answered : each));
-      await tx.operation.updateMany({ where: { token }, data: { signers: signers } });
+      await tx.operation.updateMany({ where: { token }, data: { signers: signers.map((each) => ({ ...each })) } });
 
       const outcome = signingOutcome(signers);
       if (outcome === "all_signers_refused") await failOperation(tx, token, ALL_REFUSED);
