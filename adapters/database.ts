@@ -7,7 +7,17 @@ export type Tx = Prisma.TransactionClient;
 export type * as Rows from "../prisma/client/client.js";
 
 /** Each has a database role, `lacre_<service>`, that can do only that service's work. */
-export const SERVICES = ["admin", "dispatch", "query", "relay", "scheduler", "seal"] as const;
+export const SERVICES = [
+  "admin",
+  "dispatch",
+  "extract",
+  "index",
+  "notify",
+  "query",
+  "relay",
+  "scheduler",
+  "seal",
+] as const;
 export type Service = (typeof SERVICES)[number];
 
 export interface Database {

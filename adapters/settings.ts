@@ -1,3 +1,4 @@
+import ipaddr from "ipaddr.js";
 import { z } from "zod";
 
 const url = (protocol: RegExp, example: string): z.ZodOptional<z.ZodURL> =>
@@ -38,6 +39,26 @@ const Settings = z.object({
   LACRE_REGISTRY_URL: url(HTTP, "http://host:8081"),
   LACRE_S3_URL: url(HTTP, "https://key:secret@host:9000"),
   LACRE_S3_PUBLIC_URL: url(HTTP, "https://files.example.org"),
+  LACRE_SEARCH_URL: url(HTTP, "https://user:password@host:9200"),
+  LACRE_SEARCH_PREFIX: z
+    .string()
+    .regex(/^[a-z][a-z0-9-]{0,62}$/, "must be lower-case letters, digits and dashes")
+    .default("lacre"),
+  LACRE_SMTP_URL: url(/^smtps?$/, "smtps://user:password@host:465"),
+  LACRE_MAIL_FROM: z
+    .string()
+    .regex(/^[\w.+-]+@[\w.-]+$/, "must be an e-mail address")
+    .default("lacre@localhost"),
+  LACRE_OUTBOUND_ALLOW: z
+    .string()
+    .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+    .refine(
+      (cidrs) => cidrs.every((cidr) => ipaddr.isValidCIDR(cidr)),
+      "must be CIDRs such as 10.0.0.0/8, comma-separated",
+    )
+    .default([]),
+  LACRE_TESSERACT: z.string().default("tesseract"),
+  LACRE_OCR_THREADS: wholeNumber(1, 256),
   LACRE_SIGNING_P12: z.string().optional(),
   LACRE_SIGNING_P12_PASSWORD: z.string().default(""),
   LACRE_SIGNING_DIR: z.string().optional(),

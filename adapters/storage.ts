@@ -1,6 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
 import type { BucketItem, Client } from "minio";
+import type { PageText } from "../domain/page-text.js";
 import { putWhole, s3Client } from "./s3.js";
 import { required, type Settings } from "./settings.js";
 
@@ -34,7 +36,27 @@ export const heldKey = (tenantId: string, token: string): string => `${tenantId}
 const fileKey = ({ tenantId, documentId, copy, sha256 }: StoredFile): string =>
   `${tenantId}/${documentId}/${copy}-${sha256}.pdf`;
 
+type TextOwner = Pick<StoredFile, "tenantId" | "documentId">;
+
+/** The file's own text, OCR's from the nth page that needs it, or the two together. */
+type TextPart = "native" | `ocr-${number}` | "whole";
+
+const textKey = ({ tenantId, documentId }: TextOwner, part: TextPart): string =>
+  `${tenantId}/${documentId}/text-${part}.json`;
+
 const sizeOf = (response: IncomingMessage): number => Number(response.headers["content-length"]);
+
+/** Into shared memory, which a thread reads with no copy. */
+async function readShared(response: IncomingMessage): Promise<{ bytes: Buffer; sha256: string }> {
+  const hash = createHash("sha256");
+  const bytes = Buffer.from(new SharedArrayBuffer(sizeOf(response)));
+  let filled = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    hash.update(chunk);
+    filled += chunk.copy(bytes, filled);
+  }
+  return { bytes, sha256: hash.digest("hex") };
+}
 
 const codeOf = (error: unknown): unknown => (error as { code?: unknown }).code;
 
@@ -96,18 +118,28 @@ export class Storage {
     };
   }
 
-  /** Into shared memory, which a sealing thread reads with no copy. */
   async readUpload(key: string): Promise<{ bytes: Buffer; sha256: string } | undefined> {
     const response = await this.#openUpload(key);
     if (!response) return undefined;
-    const hash = createHash("sha256");
-    const bytes = Buffer.from(new SharedArrayBuffer(sizeOf(response)));
-    let filled = 0;
-    for await (const chunk of response as AsyncIterable<Buffer>) {
-      hash.update(chunk);
-      filled += chunk.copy(bytes, filled);
-    }
-    return { bytes, sha256: hash.digest("hex") };
+    return readShared(response);
+  }
+
+  /** Throws if the bytes are not those that were stored. */
+  async readFile(file: StoredFile): Promise<Buffer> {
+    const read = await readShared((await this.#client.getObject(this.#documents, fileKey(file))) as IncomingMessage);
+    if (read.sha256 !== file.sha256) throw new Error(`The stored file ${fileKey(file)} does not have its hash.`);
+    return read.bytes;
+  }
+
+  async readText(owner: TextOwner, part: TextPart): Promise<PageText[]> {
+    return (await json(await this.#client.getObject(this.#documents, textKey(owner, part)))) as PageText[];
+  }
+
+  putText(owner: TextOwner, part: TextPart, pages: PageText[]): Promise<void> {
+    const bytes = Buffer.from(JSON.stringify(pages));
+    const place = { bucketName: this.#documents, objectName: textKey(owner, part) };
+    const sha256 = createHash("sha256").update(bytes).digest("hex");
+    return putWhole(this.#client, { ...place, type: "application/json", bytes, sha256 });
   }
 
   async *uploadsBefore(tenantId: string, time: Date): AsyncGenerator<string> {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { readDate } from "./manifest/dates.js";
 
 /** Adds a command with an example in its help. */
 export function command(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
@@ -39,4 +40,10 @@ export function encodingName(text: string): string {
   } catch {
     throw new InvalidArgumentError("It must name an encoding, such as utf-8, windows-1252 or utf-16.");
   }
+}
+
+export function day(text: string): string {
+  const date = readDate(text.trim());
+  if (!date.ok) throw new InvalidArgumentError(date.error);
+  return date.value.slice(0, 10);
 }

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { LEVELS } from "../domain/access.js";
 import { KINDS } from "../domain/legal-value.js";
-import { command, encodingName, JSON_OPTION, lazily, oneOf, positiveInteger, repeated } from "./arguments.js";
+import { command, day, encodingName, JSON_OPTION, lazily, oneOf, positiveInteger, repeated } from "./arguments.js";
 import { version } from "./package.js";
 import { ROLES } from "./role-names.js";
 import { addSchemaCommands } from "./schemas/commands.js";
@@ -73,6 +73,24 @@ command(
   .option(...JSON_OPTION)
   .action(lazily(async () => (await import("./commands/capture.js")).capture));
 
+command(
+  program,
+  "search",
+  "Find documents by their metadata, and by the content that you may read",
+  "lacre search licitações 2026/0042 --from 2026-01-01",
+  `lacre search '"pregão eletrônico" -anulado'`,
+)
+  .argument("[words...]", `words, "phrases" and -exclusions; put the last two inside single quotes`)
+  .option("--class <code>", "only of this class")
+  .option("--capturer <user>", "only those that this user captured")
+  .option("--signer <user>", "only those that this user signed")
+  .option("--from <date>", "captured on or after this day", day)
+  .option("--to <date>", "captured on or before this day", day)
+  .option("--limit <n>", "hits to show (default: 20)", positiveInteger)
+  .option("--cursor <text>", "go on from an earlier search")
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/search.js")).search));
+
 addStreamingCommands(program.commandsGroup("Dead letters and consumer groups:"));
 
 addSchemaCommands(program.commandsGroup("Avro schemas:"));
@@ -120,6 +138,16 @@ command(tenant, "apply", "Make a tenant's directory agree with a file", TENANT_E
 
 const KEY_EXAMPLE = "lacre key create --tenant demo --user clerk";
 const TENANT = ["--tenant <slug>", "the tenant"] as const;
+command(
+  program,
+  "reindex",
+  "Rebuild a tenant's search index, while captures and searches go on",
+  "lacre reindex --tenant demo",
+)
+  .requiredOption(...TENANT)
+  .option(...JSON_OPTION)
+  .action(lazily(async () => (await import("./commands/reindex.js")).reindex));
+
 const key = command(program, "key", "Manage API keys", KEY_EXAMPLE);
 command(key, "create", "Print a new API key; it cannot be shown again", KEY_EXAMPLE)
   .requiredOption(...TENANT)

@@ -145,6 +145,270 @@ channels:
       kafka:
         partitions: 4
         bindingVersion: 0.5.0
+  document.changed:
+    address: document.changed
+    description: Documents whose status or readers changed.
+    x-owner: dispatch
+    messages:
+      value:
+        name: DocumentChanged
+        summary: A document's status, level or grants changed.
+        contentType: application/octet-stream
+        headers:
+          type: object
+          properties:
+            lacre-event-id:
+              type: string
+              description: The event's own id, the same in every copy of it.
+            lacre-tenant:
+              type: string
+              description: The tenant's id.
+        payload:
+          schemaFormat: application/vnd.apache.avro;version=1.9.0
+          schema:
+            type: record
+            name: DocumentChanged
+            namespace: lacre.document
+            doc: A document's status, level or grants changed.
+            fields:
+              - name: documentId
+                type: string
+                doc: The document's id.
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: tenant/documentId
+            schemaIdLocation: payload
+            schemaIdPayloadEncoding: confluent
+            schemaLookupStrategy: TopicNameStrategy
+            bindingVersion: 0.5.0
+    bindings:
+      kafka:
+        partitions: 4
+        bindingVersion: 0.5.0
+  document.text-extracted:
+    address: document.text-extracted
+    description: Documents with new text.
+    x-owner: extract
+    messages:
+      value:
+        name: TextExtracted
+        summary: "A document's text was stored: its own, and later with OCR's if it needs any."
+        contentType: application/octet-stream
+        headers:
+          type: object
+          properties:
+            lacre-event-id:
+              type: string
+              description: The event's own id, the same in every copy of it.
+            lacre-tenant:
+              type: string
+              description: The tenant's id.
+        payload:
+          schemaFormat: application/vnd.apache.avro;version=1.9.0
+          schema:
+            type: record
+            name: TextExtracted
+            namespace: lacre.document
+            doc: "A document's text was stored: its own, and later with OCR's if it needs any."
+            fields:
+              - name: documentId
+                type: string
+                doc: The document's id.
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: tenant/documentId
+            schemaIdLocation: payload
+            schemaIdPayloadEncoding: confluent
+            schemaLookupStrategy: TopicNameStrategy
+            bindingVersion: 0.5.0
+    bindings:
+      kafka:
+        partitions: 4
+        bindingVersion: 0.5.0
+  ocr.requested:
+    address: ocr.requested
+    description: Scans to read, a few pages to an event.
+    x-owner: extract
+    messages:
+      value:
+        name: OcrRequested
+        summary: Some of a document's pages still need OCR.
+        contentType: application/octet-stream
+        headers:
+          type: object
+          properties:
+            lacre-event-id:
+              type: string
+              description: The event's own id, the same in every copy of it.
+            lacre-tenant:
+              type: string
+              description: The tenant's id.
+        payload:
+          schemaFormat: application/vnd.apache.avro;version=1.9.0
+          schema:
+            type: record
+            name: OcrRequested
+            namespace: lacre.document
+            doc: Some of a document's pages still need OCR.
+            fields:
+              - name: documentId
+                type: string
+                doc: The document's id.
+              - name: done
+                type: int
+                doc: How many have had it.
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: tenant/documentId
+            schemaIdLocation: payload
+            schemaIdPayloadEncoding: confluent
+            schemaLookupStrategy: TopicNameStrategy
+            bindingVersion: 0.5.0
+    bindings:
+      kafka:
+        partitions: 4
+        bindingVersion: 0.5.0
+  operation.changed:
+    address: operation.changed
+    description: Operations that await signatures, failed or were cancelled.
+    x-owner: seal
+    messages:
+      value:
+        name: OperationChanged
+        summary: An operation came to rest with no document.
+        contentType: application/octet-stream
+        headers:
+          type: object
+          properties:
+            lacre-event-id:
+              type: string
+              description: The event's own id, the same in every copy of it.
+            lacre-tenant:
+              type: string
+              description: The tenant's id.
+        payload:
+          schemaFormat: application/vnd.apache.avro;version=1.9.0
+          schema:
+            type: record
+            name: OperationChanged
+            namespace: lacre.operation
+            doc: An operation came to rest with no document.
+            fields:
+              - name: token
+                type: string
+                doc: The operation's token.
+              - name: state
+                type: string
+                doc: awaiting_signatures, failed or cancelled.
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: tenant/token
+            schemaIdLocation: payload
+            schemaIdPayloadEncoding: confluent
+            schemaLookupStrategy: TopicNameStrategy
+            bindingVersion: 0.5.0
+    bindings:
+      kafka:
+        partitions: 4
+        bindingVersion: 0.5.0
+  mail.requested:
+    address: mail.requested
+    description: E-mails to send.
+    x-owner: notify
+    messages:
+      value:
+        name: MailRequested
+        summary: A notification is to be e-mailed.
+        contentType: application/octet-stream
+        headers:
+          type: object
+          properties:
+            lacre-event-id:
+              type: string
+              description: The event's own id, the same in every copy of it.
+            lacre-tenant:
+              type: string
+              description: The tenant's id.
+        payload:
+          schemaFormat: application/vnd.apache.avro;version=1.9.0
+          schema:
+            type: record
+            name: MailRequested
+            namespace: lacre.notice
+            doc: A notification is to be e-mailed.
+            fields:
+              - name: notificationId
+                type: string
+                doc: The notification's id.
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: tenant/notificationId
+            schemaIdLocation: payload
+            schemaIdPayloadEncoding: confluent
+            schemaLookupStrategy: TopicNameStrategy
+            bindingVersion: 0.5.0
+    bindings:
+      kafka:
+        partitions: 4
+        bindingVersion: 0.5.0
+  delivery.requested:
+    address: delivery.requested
+    description: Calls to webhooks. The key makes an endpoint's attempts of one number take turns.
+    x-owner: notify
+    messages:
+      value:
+        name: DeliveryRequested
+        summary: A webhook's delivery is to be attempted.
+        contentType: application/octet-stream
+        headers:
+          type: object
+          properties:
+            lacre-event-id:
+              type: string
+              description: The event's own id, the same in every copy of it.
+            lacre-tenant:
+              type: string
+              description: The tenant's id.
+        payload:
+          schemaFormat: application/vnd.apache.avro;version=1.9.0
+          schema:
+            type: record
+            name: DeliveryRequested
+            namespace: lacre.notice
+            doc: A webhook's delivery is to be attempted.
+            fields:
+              - name: deliveryId
+                type: string
+                doc: The delivery's id.
+              - name: round
+                type: int
+                doc: 1, and one more for each replay.
+              - name: attempt
+                type: int
+                doc: From 1, within the round.
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: tenant/webhookId/attempt
+            schemaIdLocation: payload
+            schemaIdPayloadEncoding: confluent
+            schemaLookupStrategy: TopicNameStrategy
+            bindingVersion: 0.5.0
+    bindings:
+      kafka:
+        partitions: 4
+        bindingVersion: 0.5.0
 operations:
   capture.requested.send:
     action: send
@@ -181,3 +445,123 @@ operations:
     channel:
       $ref: "#/channels/document.captured"
     summary: Sent by seal.
+  document.captured.receive.extract:
+    action: receive
+    channel:
+      $ref: "#/channels/document.captured"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: extract
+        bindingVersion: 0.5.0
+  document.captured.receive.index:
+    action: receive
+    channel:
+      $ref: "#/channels/document.captured"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: index
+        bindingVersion: 0.5.0
+  document.captured.receive.notify:
+    action: receive
+    channel:
+      $ref: "#/channels/document.captured"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: notify
+        bindingVersion: 0.5.0
+  document.changed.send:
+    action: send
+    channel:
+      $ref: "#/channels/document.changed"
+    summary: Sent by dispatch.
+  document.changed.receive.index:
+    action: receive
+    channel:
+      $ref: "#/channels/document.changed"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: index
+        bindingVersion: 0.5.0
+  document.text-extracted.send:
+    action: send
+    channel:
+      $ref: "#/channels/document.text-extracted"
+    summary: Sent by extract.
+  document.text-extracted.receive.index:
+    action: receive
+    channel:
+      $ref: "#/channels/document.text-extracted"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: index
+        bindingVersion: 0.5.0
+  ocr.requested.send:
+    action: send
+    channel:
+      $ref: "#/channels/ocr.requested"
+    summary: Sent by extract.
+  ocr.requested.receive.ocr:
+    action: receive
+    channel:
+      $ref: "#/channels/ocr.requested"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: ocr
+        bindingVersion: 0.5.0
+  operation.changed.send:
+    action: send
+    channel:
+      $ref: "#/channels/operation.changed"
+    summary: Sent by seal.
+  operation.changed.receive.notify:
+    action: receive
+    channel:
+      $ref: "#/channels/operation.changed"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: notify
+        bindingVersion: 0.5.0
+  mail.requested.send:
+    action: send
+    channel:
+      $ref: "#/channels/mail.requested"
+    summary: Sent by notify.
+  mail.requested.receive.mail:
+    action: receive
+    channel:
+      $ref: "#/channels/mail.requested"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: mail
+        bindingVersion: 0.5.0
+  delivery.requested.send:
+    action: send
+    channel:
+      $ref: "#/channels/delivery.requested"
+    summary: Sent by notify.
+  delivery.requested.receive.webhooks:
+    action: receive
+    channel:
+      $ref: "#/channels/delivery.requested"
+    bindings:
+      kafka:
+        groupId:
+          type: string
+          const: webhooks
+        bindingVersion: 0.5.0

@@ -35,12 +35,18 @@ export interface Protected {
 
 export const needsLegalBasis = (level: Level): boolean => level === "secret" || level === "classified";
 
-/** The level in force: a classification runs out, and leaves the tenant's default. */
-export function levelAt({ access, capturedAt }: Protected, tenantDefault: OpenLevel, now: Date): Level {
-  if (access.level !== "classified" || access.years === undefined) return access.level;
+/** When a classification runs out. No other level does. */
+export function classifiedUntil({ access, capturedAt }: Protected): Date | undefined {
+  if (access.level !== "classified" || access.years === undefined) return undefined;
   const end = new Date(capturedAt);
   end.setUTCFullYear(end.getUTCFullYear() + access.years);
-  return now < end ? "classified" : tenantDefault;
+  return end;
+}
+
+/** The level in force: a classification that has run out leaves the tenant's default. */
+export function levelAt(document: Protected, tenantDefault: OpenLevel, now: Date): Level {
+  const end = classifiedUntil(document);
+  return end && end <= now ? tenantDefault : document.access.level;
 }
 
 /** Whether someone may read a document's content. `reader` is null for someone who has not signed in. */

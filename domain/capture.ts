@@ -84,8 +84,7 @@ export function checkCapture(choices: CaptureChoices, facts: CaptureFacts): Resu
   const errors = [
     ...(role.ok ? [] : [role.error]),
     ...checkClass(choices.class, facts.documentClass, role.ok ? role.value : undefined),
-    ...checkLegalBasis(access, facts),
-    ...checkYears(access),
+    ...checkAccess(access, facts),
     ...(choices.kind !== "scan" && Object.keys(choices.scan ?? {}).length > 0 ? [NOT_A_SCAN] : []),
     ...signers.flatMap((signer, index) => checkSigner(signer, `signers[${index}]`, facts)),
   ];
@@ -134,10 +133,14 @@ function checkClass(
   return [fieldError("class", "class_not_available", detail)];
 }
 
-function checkLegalBasis(
-  { level, legalBasis }: Access,
-  { documentClass, legalBasisLevel }: CaptureFacts,
-): FieldError[] {
+type AccessFacts = Pick<CaptureFacts, "documentClass" | "legalBasisLevel">;
+
+export const checkAccess = (access: Access, facts: AccessFacts): FieldError[] => [
+  ...checkLegalBasis(access, facts),
+  ...checkYears(access),
+];
+
+function checkLegalBasis({ level, legalBasis }: Access, { documentClass, legalBasisLevel }: AccessFacts): FieldError[] {
   const field = "access.legalBasis";
   const notAllowed = (detail: string): FieldError[] => [fieldError(field, "legal_basis_not_allowed", detail)];
   if (legalBasis === undefined) {

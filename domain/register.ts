@@ -10,3 +10,7 @@ export function drawRegister(year: string, pick: (below: number) => number): str
 /** The register that someone typed, in any letter case, or undefined if it cannot be one. */
 export const parseRegister = (text: string): string | undefined =>
   REGISTER.test(text) ? text.toUpperCase() : undefined;
+
+/** Where anyone can check a document. QR codes hold it for ever. */
+export const checkUrl = (publicUrl: string, tenantId: string, register: string): string =>
+  `${publicUrl.replace(/\/+$/, "")}/check/${tenantId}/${register}`;

@@ -1,12 +1,13 @@
 import type { Database } from "../adapters/database.js";
 import type { Storage } from "../adapters/storage.js";
+import { DELIVERY_LOG_MS } from "../domain/notices.js";
 import { IDEMPOTENCY_MS } from "../domain/operation.js";
 import { tenantIds } from "../records/directory/tenants.js";
 import { UPLOAD_LIFE_MS } from "./captures/review.js";
 
 const BATCH = 1_000;
 
-/** Removes expired idempotency keys, and expired uploads that no unfinished operation needs. Safe to run twice at once. */
+/** Removes expired idempotency keys and webhook deliveries, and expired uploads that no unfinished operation needs. Safe to run twice at once. */
 export async function sweep(
   database: Database,
   storage: Storage,
@@ -15,9 +16,10 @@ export async function sweep(
   const removed = { uploads: 0, keys: 0 };
   const ago = (ms: number): Date => new Date(now.getTime() - ms);
   for (const tenantId of await tenantIds(database)) {
-    const { count } = await database.withTenant(tenantId, (tx) =>
-      tx.idempotencyKey.deleteMany({ where: { createdAt: { lt: ago(IDEMPOTENCY_MS) } } }),
-    );
+    const { count } = await database.withTenant(tenantId, async (tx) => {
+      await tx.delivery.deleteMany({ where: { state: { not: "pending" }, createdAt: { lt: ago(DELIVERY_LOG_MS) } } });
+      return tx.idempotencyKey.deleteMany({ where: { createdAt: { lt: ago(IDEMPOTENCY_MS) } } });
+    });
     removed.keys += count;
 
     for await (const keys of inBatches(storage.uploadsBefore(tenantId, ago(2 * UPLOAD_LIFE_MS)))) {

@@ -20,6 +20,50 @@ export interface DocumentCaptured {
   capturedAt: number;
 }
 
+/** A document's status, level or grants changed. */
+export interface DocumentChanged {
+  /** The document's id. */
+  documentId: string;
+}
+
+/** A document's text was stored: its own, and later with OCR's if it needs any. */
+export interface TextExtracted {
+  /** The document's id. */
+  documentId: string;
+}
+
+/** Some of a document's pages still need OCR. */
+export interface OcrRequested {
+  /** The document's id. */
+  documentId: string;
+  /** How many have had it. */
+  done: number;
+}
+
+/** An operation came to rest with no document. */
+export interface OperationChanged {
+  /** The operation's token. */
+  token: string;
+  /** awaiting_signatures, failed or cancelled. */
+  state: string;
+}
+
+/** A notification is to be e-mailed. */
+export interface MailRequested {
+  /** The notification's id. */
+  notificationId: string;
+}
+
+/** A webhook's delivery is to be attempted. */
+export interface DeliveryRequested {
+  /** The delivery's id. */
+  deliveryId: string;
+  /** 1, and one more for each replay. */
+  round: number;
+  /** From 1, within the round. */
+  attempt: number;
+}
+
 /** The value of each topic. */
 export interface Events {
   /** Captures to seal. */
@@ -28,6 +72,18 @@ export interface Events {
   captureRequestedBulk: CaptureRequested;
   /** Documents, once sealed and stored. */
   documentCaptured: DocumentCaptured;
+  /** Documents whose status or readers changed. */
+  documentChanged: DocumentChanged;
+  /** Documents with new text. */
+  documentTextExtracted: TextExtracted;
+  /** Scans to read, a few pages to an event. */
+  ocrRequested: OcrRequested;
+  /** Operations that await signatures, failed or were cancelled. */
+  operationChanged: OperationChanged;
+  /** E-mails to send. */
+  mailRequested: MailRequested;
+  /** Calls to webhooks. The key makes an endpoint's attempts of one number take turns. */
+  deliveryRequested: DeliveryRequested;
 }
 
 export const catalogue: Record<keyof Events, { name: string; partitions?: number; groups: string[]; schema: object | string }> = {
@@ -74,7 +130,11 @@ export const catalogue: Record<keyof Events, { name: string; partitions?: number
   documentCaptured: {
     "name": "document.captured",
     "partitions": 4,
-    "groups": [],
+    "groups": [
+      "extract",
+      "index",
+      "notify"
+    ],
     "schema": {
       "type": "record",
       "name": "DocumentCaptured",
@@ -108,6 +168,146 @@ export const catalogue: Record<keyof Events, { name: string; partitions?: number
             "logicalType": "timestamp-millis"
           },
           "doc": "The time on the stamp."
+        }
+      ]
+    }
+  },
+  documentChanged: {
+    "name": "document.changed",
+    "partitions": 4,
+    "groups": [
+      "index"
+    ],
+    "schema": {
+      "type": "record",
+      "name": "DocumentChanged",
+      "namespace": "lacre.document",
+      "doc": "A document's status, level or grants changed.",
+      "fields": [
+        {
+          "name": "documentId",
+          "type": "string",
+          "doc": "The document's id."
+        }
+      ]
+    }
+  },
+  documentTextExtracted: {
+    "name": "document.text-extracted",
+    "partitions": 4,
+    "groups": [
+      "index"
+    ],
+    "schema": {
+      "type": "record",
+      "name": "TextExtracted",
+      "namespace": "lacre.document",
+      "doc": "A document's text was stored: its own, and later with OCR's if it needs any.",
+      "fields": [
+        {
+          "name": "documentId",
+          "type": "string",
+          "doc": "The document's id."
+        }
+      ]
+    }
+  },
+  ocrRequested: {
+    "name": "ocr.requested",
+    "partitions": 4,
+    "groups": [
+      "ocr"
+    ],
+    "schema": {
+      "type": "record",
+      "name": "OcrRequested",
+      "namespace": "lacre.document",
+      "doc": "Some of a document's pages still need OCR.",
+      "fields": [
+        {
+          "name": "documentId",
+          "type": "string",
+          "doc": "The document's id."
+        },
+        {
+          "name": "done",
+          "type": "int",
+          "doc": "How many have had it."
+        }
+      ]
+    }
+  },
+  operationChanged: {
+    "name": "operation.changed",
+    "partitions": 4,
+    "groups": [
+      "notify"
+    ],
+    "schema": {
+      "type": "record",
+      "name": "OperationChanged",
+      "namespace": "lacre.operation",
+      "doc": "An operation came to rest with no document.",
+      "fields": [
+        {
+          "name": "token",
+          "type": "string",
+          "doc": "The operation's token."
+        },
+        {
+          "name": "state",
+          "type": "string",
+          "doc": "awaiting_signatures, failed or cancelled."
+        }
+      ]
+    }
+  },
+  mailRequested: {
+    "name": "mail.requested",
+    "partitions": 4,
+    "groups": [
+      "mail"
+    ],
+    "schema": {
+      "type": "record",
+      "name": "MailRequested",
+      "namespace": "lacre.notice",
+      "doc": "A notification is to be e-mailed.",
+      "fields": [
+        {
+          "name": "notificationId",
+          "type": "string",
+          "doc": "The notification's id."
+        }
+      ]
+    }
+  },
+  deliveryRequested: {
+    "name": "delivery.requested",
+    "partitions": 4,
+    "groups": [
+      "webhooks"
+    ],
+    "schema": {
+      "type": "record",
+      "name": "DeliveryRequested",
+      "namespace": "lacre.notice",
+      "doc": "A webhook's delivery is to be attempted.",
+      "fields": [
+        {
+          "name": "deliveryId",
+          "type": "string",
+          "doc": "The delivery's id."
+        },
+        {
+          "name": "round",
+          "type": "int",
+          "doc": "1, and one more for each replay."
+        },
+        {
+          "name": "attempt",
+          "type": "int",
+          "doc": "From 1, within the round."
         }
       ]
     }

@@ -1,11 +1,10 @@
 // Workers with signing settings of their own, in place of the stack's.
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { freePort } from "../cli/stack/configure.js";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { newPdf, signaturesOf, textOf } from "./support/pdf.js";
 import { authority, certificate, edited, judged, signedBy, timestampServer } from "./support/signatures.js";
-import { lacre, newTenant, scratch, sql, unique } from "./support/stack.js";
+import { lacre, newTenant, scratch, serving, sql, unique } from "./support/stack.js";
 
 const root = authority("Raiz de Teste");
 const shared = certificate("Governo do Estado", { issuer: root });
@@ -13,14 +12,7 @@ const shared = certificate("Governo do Estado", { issuer: root });
 beforeAll(() => lacre.ok(["down", "workers"]));
 afterAll(() => lacre.ok(["up", "--detach", "workers"]));
 
-async function startWorkers(settings) {
-  const port = await freePort([]);
-  const { child, output, ended } = lacre.begin(["serve", "workers", "--port", `${port}`], settings);
-  onTestFinished(() => child.kill() && ended);
-  await expect.poll(() => child.exitCode !== null || output.stderr.includes("Ready")).toBe(true);
-  expect(output.stderr).toContain("Ready");
-  return { metrics: async () => (await fetch(`http://127.0.0.1:${port}/metrics`)).text() };
-}
+const startWorkers = (settings) => serving(["relay", "seal"], settings);
 
 const sealedCopy = async (user) => user.client.download((await user.captured(await newPdf())).id);
 
@@ -31,12 +23,13 @@ test("a tenant's own certificate seals its documents, the shared one the rest, a
   const { p12 } = certificate("Câmara", { issuer: root, password: "sénha", more: ["-days", "100"] });
   copyFileSync(p12, join(folder, `${own.slug}.PFX`));
   writeFileSync(join(folder, `${own.slug}.password`), "\uFEFFsénha\r\n");
-  const { metrics } = await startWorkers({ LACRE_SIGNING_DIR: folder, LACRE_SIGNING_P12: shared.p12 });
+  const { url } = await startWorkers({ LACRE_SIGNING_DIR: folder, LACRE_SIGNING_P12: shared.p12 });
 
   expect(signaturesOf(await sealedCopy(own.clerk))).toMatchObject([{ signer: "Câmara", valid: true }]);
   expect(signaturesOf(await sealedCopy(other.clerk))).toMatchObject([{ signer: "Governo do Estado", valid: true }]);
-  expect(await metrics()).toContain(`lacre_certificate_expiry_days{tenant="${own.slug}"} 99.9`);
-  expect(await metrics()).toContain('lacre_certificate_expiry_days{tenant=""} 29.9');
+  const metrics = await (await fetch(`${url}/metrics`)).text();
+  expect(metrics).toContain(`lacre_certificate_expiry_days{tenant="${own.slug}"} 99.9`);
+  expect(metrics).toContain('lacre_certificate_expiry_days{tenant=""} 29.9');
 });
 
 test("a certificate that is expired or wrong stops start-up with the reason", async () => {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { changedArea, signaturesOf, textOf } from "./support/pdf.js";
+import { indexed, textRead } from "./support/search.js";
 import { sealed } from "./support/sealing.js";
 import { archivalVerdicts, judged } from "./support/signatures.js";
 import { newTenant } from "./support/stack.js";
@@ -68,6 +69,21 @@ describe.runIf(corpus)("real PDFs", () => {
     const code = entry.encrypted ? "pdf_needs_password" : "pdf_damaged";
     expect(await clerk.capture(read(entry))).toMatchObject({ state: "failed", error: { code } });
   });
+
+  test("are each found by their words, scans included", async () => {
+    const entries = expecting("sealed", "preserved", "either").filter(({ words }) => words.length > 0);
+    const missed = [];
+    for (const entry of entries) {
+      const [earlier] = (await clerk.client.documents({ originalSha256: entry.sha256 })).items;
+      const id = earlier?.id ?? (await clerk.capture(read(entry))).result?.documentId;
+      if (!id && entry.expect === "either") continue;
+      await textRead(clerk, id);
+      await indexed(clerk, id);
+      for (const word of entry.words)
+        if (!(await clerk.finds(word)).includes(id)) missed.push(`${entry.file}: ${word}`);
+    }
+    expect(missed).toEqual([]);
+  }, 900_000);
 
   test("that claim to be PDF/A break no more of its rules once sealed", async () => {
     const originals = expecting("sealed", "preserved")

@@ -57,4 +57,7 @@ test("an operator corrects a capture's damaged event, and the capture completes"
   });
   expect(await admin.client.redrive({ ids: [id], payload: { token }, reason: "Rebuilt" })).toEqual({ count: 1 });
   expect((await clerk.client.waitFor(token)).state).toBe("completed");
+  expect((await admin.client.audit({ action: "dead-letter.redrive" })).items).toMatchObject([
+    { actor: "admin", resource: id, details: { group: "seal", corrected: true } },
+  ]);
 });

@@ -8,7 +8,7 @@ import type { Caller } from "../../records/directory/keys.js";
 import { signersOf } from "../../records/operations/operations.js";
 import { Access } from "../documents/document.js";
 import { EmbeddedSignature } from "../documents/embedded-signature.js";
-import { Problem, validationFailed } from "../http/problem.js";
+import { Forbidden, Problem, validationFailed } from "../http/problem.js";
 import { route } from "../http/route.js";
 import { Operation, operationView } from "../operations/operation.js";
 import type { DispatchServices } from "../services.js";
@@ -38,6 +38,7 @@ export const createCapture = route({
   query: z.strictObject({
     dryRun: z.stringbool().optional().describe("Make every check, the PDF's too, and store nothing."),
   }),
+  action: "document.replace",
   body: CaptureRequest,
   responses: {
     200: { description: "A dry run found nothing wrong.", schema: DryRun },
@@ -100,7 +101,7 @@ async function approve(
   if (!review.ok) throw validationFailed(review.error);
   const { sealedAs, replaces } = review.value;
   if (replaces && !isAuthor(caller.userId, replaces.capturerId, signersOf(replaces))) {
-    throw new Problem(403, "forbidden", "Only its capturer and those who signed it can replace a document.");
+    throw new Forbidden("Only its capturer and those who signed it can replace a document.", replaces.id);
   }
   if (replaces && replaces.status !== "active") {
     throw new Problem(

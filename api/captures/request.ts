@@ -2,14 +2,10 @@ import { z } from "zod";
 import { LEVELS } from "../../domain/access.js";
 import { KINDS } from "../../domain/legal-value.js";
 import { line } from "../../domain/text.js";
-import { ExternalId, Id, optional, Time } from "../http/fields.js";
+import { DateOrTime, ExternalId, Id, optional } from "../http/fields.js";
 
 const MAX_SIGNERS = 500;
 const MAX_ATTRIBUTES = 100;
-
-const DateOrTime = z
-  .union([z.iso.date(), Time], "Must be a date such as 2026-03-31.")
-  .refine((date) => !date.startsWith("0"), "Must be in the year 1000 or later.");
 
 export const Scan = z
   .strictObject({
@@ -26,6 +22,12 @@ export const Scan = z
   .partial()
   .meta({ id: "Scan", description: "The descriptive fields of Decree 10.278/2020, annex II." });
 
+export const AccessChoice = z.strictObject({
+  level: z.enum(LEVELS),
+  legalBasis: optional(Id, "For `secret` and `classified`."),
+  years: optional(z.number(), "For `classified`: 5, 15 or 25."),
+});
+
 const Signer = z
   .strictObject({ user: optional(Id, "A user's id."), role: optional(Id, "A role's id.") })
   .refine(({ user, role }) => (user === undefined) !== (role === undefined), "Must have either `user` or `role`.");
@@ -41,14 +43,7 @@ export const CaptureRequest = z
       z.array(Signer).max(MAX_SIGNERS),
       "If you list yourself, you sign by capturing. Anyone else is asked, and sealing waits for every answer.",
     ),
-    access: optional(
-      z.strictObject({
-        level: z.enum(LEVELS),
-        legalBasis: optional(Id, "For `secret` and `classified`."),
-        years: optional(z.number(), "For `classified`: 5, 15 or 25."),
-      }),
-      "Default: the tenant's level.",
-    ),
+    access: optional(AccessChoice, "Default: the tenant's level."),
     scan: optional(Scan, "Only with `kind: scan`."),
     replaces: optional(
       line(100),

@@ -42,6 +42,7 @@ export const redriveDeadLetters = route({
   ...COMMON,
   path: "/v1/dead-letters/redrive",
   operationId: "redriveDeadLetters",
+  action: "dead-letter.redrive",
   summary: "Deliver dead letters again, to the group that failed",
   body: z.strictObject({
     ...selection,
@@ -67,6 +68,7 @@ export const discardDeadLetters = route({
   ...COMMON,
   path: "/v1/dead-letters/discard",
   operationId: "discardDeadLetters",
+  action: "dead-letter.discard",
   summary: "Give up on dead letters, and free their keys",
   description: "An operation whose message is discarded fails with `discarded`.",
   body: z.strictObject({ ...selection, reason: line(2_000) }),

@@ -57,6 +57,7 @@ export const getRole = route({
   path,
   operationId: "getRole",
   summary: "Get a role",
+  action: "role.read",
   responses: { 200: { description: "The role.", schema: Role } },
   problems: { 404: "`not_found`" },
 
@@ -74,6 +75,7 @@ export const putRole = route({
   path,
   operationId: "putRole",
   summary: "Create or replace a role",
+  action: "role.put",
   body: RoleRequest,
   responses: { 200: { description: "Replaced.", schema: Role }, 201: { description: "Created.", schema: Role } },
   problems: MANAGED,
@@ -81,7 +83,7 @@ export const putRole = route({
   review: (fields, caller, { database }: Services) =>
     database.withTenant(caller.tenantId, (tx) => unknownReferences(tx, fields)),
 
-  handle: ({ caller: { tenantId }, params, body, commit }) =>
+  handle: ({ caller: { tenantId }, params, body, commit, audit }) =>
     commit(async (tx) => {
       const id = newId(Id, params.id);
       const before = await toChange(tx, tenantId, () => tx.role.findFirst({ where: { id } }));
@@ -90,6 +92,7 @@ export const putRole = route({
       const { user: userId, unit: unitId, ...rest } = body;
       const role = { ...rest, tenantId, id, userId, unitId, managed: false };
       await (before ? tx.role.updateMany({ where: { id }, data: role }) : tx.role.createMany({ data: role }));
+      await audit(tx, id, { user: userId, unit: unitId, active: role.active });
       return before ? { status: 200, body: roleView(role) } : { status: 201, body: roleView(role) };
     }),
 });
@@ -101,15 +104,17 @@ export const deactivateRole = route({
   operationId: "deactivateRole",
   summary: "Deactivate a role",
   description: "The access that it gave ends at once. The role stays, because documents name it.",
+  action: "role.deactivate",
   responses: { 200: { description: "The role, now inactive.", schema: Role } },
   problems: { 404: "`not_found`", ...MANAGED },
 
-  handle: ({ caller, params, commit }) =>
+  handle: ({ caller, params, commit, audit }) =>
     commit(async (tx) => {
       const id = knownId(Id, params.id, "role");
       const role = await toChange(tx, caller.tenantId, () => tx.role.findFirst({ where: { id } }));
       if (!role) throw notFound("role");
       await tx.role.updateMany({ where: { id }, data: { active: false } });
+      await audit(tx, id);
       return { status: 200, body: roleView({ ...role, active: false }) };
     }),
 });

@@ -46,6 +46,7 @@ export const getUser = route({
   path,
   operationId: "getUser",
   summary: "Get a user",
+  action: "user.read",
   responses: { 200: { description: "The user.", schema: User } },
   problems: { 404: "`not_found`" },
 
@@ -63,17 +64,19 @@ export const putUser = route({
   path,
   operationId: "putUser",
   summary: "Create or replace a user",
+  action: "user.put",
   body: UserRequest,
   responses: { 200: { description: "Replaced.", schema: User }, 201: { description: "Created.", schema: User } },
   problems: MANAGED,
 
-  handle: ({ caller: { tenantId }, params, body, commit }) =>
+  handle: ({ caller: { tenantId }, params, body, commit, audit }) =>
     commit(async (tx) => {
       const id = newId(userId, params.id);
       const before = await toChange(tx, tenantId, () => tx.user.findFirst({ where: { id } }));
       const permissions = body.permissions ?? before?.permissions ?? [];
       const user = { ...body, tenantId, id, email: body.email ?? null, permissions, managed: false };
       await (before ? tx.user.updateMany({ where: { id }, data: user }) : tx.user.createMany({ data: user }));
+      await audit(tx, id, { permissions, active: user.active });
       return before ? { status: 200, body: userView(user) } : { status: 201, body: userView(user) };
     }),
 });
@@ -85,15 +88,17 @@ export const deactivateUser = route({
   operationId: "deactivateUser",
   summary: "Deactivate a user",
   description: "Their keys and roles stop counting at once. The user stays, because documents name them.",
+  action: "user.deactivate",
   responses: { 200: { description: "The user, now inactive.", schema: User } },
   problems: { 404: "`not_found`", ...MANAGED },
 
-  handle: ({ caller, params, commit }) =>
+  handle: ({ caller, params, commit, audit }) =>
     commit(async (tx) => {
       const id = knownId(userId, params.id, "user");
       const user = await toChange(tx, caller.tenantId, () => tx.user.findFirst({ where: { id } }));
       if (!user) throw notFound("user");
       await tx.user.updateMany({ where: { id }, data: { active: false } });
+      await audit(tx, id);
       return { status: 200, body: userView({ ...user, active: false }) };
     }),
 });

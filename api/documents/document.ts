@@ -2,9 +2,19 @@ import { z } from "zod";
 import type { Tx } from "../../adapters/database.js";
 import { LEVELS } from "../../domain/access.js";
 import { KINDS, LEGAL_VALUES } from "../../domain/legal-value.js";
-import { accessOf, type DocumentRecord, type MayRead, WITH_GRANTS } from "../../records/documents/documents.js";
+import { TEXT_STATES } from "../../domain/page-text.js";
+import {
+  accessOf,
+  type DocumentRecord,
+  findDocument,
+  judgeFor,
+  type MayRead,
+  WITH_GRANTS,
+} from "../../records/documents/documents.js";
 import { signersOf } from "../../records/operations/operations.js";
+import { progressOf } from "../../records/texts/texts.js";
 import { Scan } from "../captures/request.js";
+import { notFound } from "../http/problem.js";
 import { EmbeddedSignature } from "./embedded-signature.js";
 
 /** How many earlier documents with the same original are considered. */
@@ -55,15 +65,29 @@ export const Document = z
     externalId: z.string().nullable(),
     attributes: z.record(z.string(), z.string()).nullable().describe(CONTENT),
     scan: Scan.nullable().describe(CONTENT),
+    text: z
+      .object({ state: z.enum(TEXT_STATES), problem: z.string().optional() })
+      .describe("How far its text has been read. If it could not be, `problem` says why."),
     canRead: z.boolean().describe("Whether you may read its content."),
   })
   .meta({ id: "Document" });
 
 export type Document = z.infer<typeof Document>;
 
+export async function viewOf(tx: Tx, userId: string, idOrRegister: string): Promise<Document> {
+  const document = await findDocument(tx, idOrRegister);
+  const [view] = document ? await documentViews(tx, [document], await judgeFor(tx, userId)) : [];
+  if (!view) throw notFound("document");
+  return view;
+}
+
 /** Documents as one reader may see them: metadata always, content only if they may read it. */
 export async function documentViews(tx: Tx, documents: DocumentRecord[], mayRead: MayRead): Promise<Document[]> {
   const copies = await readableCopies(tx, documents.filter(mayRead), mayRead);
+  const progress = await progressOf(
+    tx,
+    documents.map(({ id }) => id),
+  );
   return documents.map((document) => {
     const canRead = mayRead(document);
     const annulment = document.annulment as Document["annulment"];
@@ -102,6 +126,7 @@ export async function documentViews(tx: Tx, documents: DocumentRecord[], mayRead
       externalId: document.externalId,
       attributes: canRead ? (document.attributes as Document["attributes"]) : null,
       scan: canRead ? (document.scan as Document["scan"]) : null,
+      text: progress(document.id),
       canRead,
     };
   });

@@ -1,26 +1,22 @@
 import { z } from "zod";
 import type { StoredFile } from "../../adapters/storage.js";
-import { fileOf, findDocument, judgeFor } from "../../records/documents/documents.js";
-import { notFound, Problem } from "../http/problem.js";
+import type { Actor } from "../../records/audit/audit.js";
+import { fileOf } from "../../records/documents/documents.js";
 import { route } from "../http/route.js";
 import type { QueryServices, Services } from "../services.js";
+import { openToRead } from "./open.js";
 
 export const REDIRECT = { 302: { description: "`Location` is the file, for five minutes." } };
 export const DOWNLOAD_PROBLEMS = { 403: "`forbidden`", 404: "`not_found`" };
 
-/** Sends a reader on to a copy of a document. `userId` is null for someone who has not signed in. */
+/** Sends a reader on to a copy of a document. */
 export async function redirectToFile(
   { database, storage }: Services,
-  { tenantId, userId }: { tenantId: string; userId: string | null },
+  reader: Actor,
   id: string,
   copy: StoredFile["copy"],
 ): Promise<{ status: 302; headers: { Location: string } }> {
-  const document = await database.withTenant(tenantId, async (tx) => {
-    const found = await findDocument(tx, id);
-    if (!found) throw notFound("document");
-    if ((await judgeFor(tx, userId))(found)) return found;
-    throw new Problem(403, "forbidden", "You may not read this document's content.");
-  });
+  const document = await openToRead(database, reader, id, copy);
   const file = fileOf(document, copy);
   const name = `${document.register}${file.copy === "sealed" ? "" : `-${file.copy}`}.pdf`;
   return { status: 302, headers: { Location: await storage.downloadUrl(file, name) } };

@@ -1,8 +1,6 @@
-import { findDocument, judgeFor } from "../../records/documents/documents.js";
-import { notFound } from "../http/problem.js";
 import { route } from "../http/route.js";
 import type { QueryServices } from "../services.js";
-import { Document, documentViews } from "./document.js";
+import { Document, viewOf } from "./document.js";
 
 export const getDocument = route({
   method: "GET",
@@ -15,11 +13,7 @@ export const getDocument = route({
   problems: { 404: "`not_found`" },
 
   async handle({ caller, params }, { database }: QueryServices) {
-    const [body] = await database.withTenant(caller.tenantId, async (tx) => {
-      const document = await findDocument(tx, params.id);
-      return document ? documentViews(tx, [document], await judgeFor(tx, caller.userId)) : [];
-    });
-    if (!body) throw notFound("document");
+    const body = await database.withTenant(caller.tenantId, (tx) => viewOf(tx, caller.userId, params.id));
     return { status: 200, body };
   },
 });

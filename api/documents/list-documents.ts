@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Tx } from "../../adapters/database.js";
 import { type DocumentRecord, judgeFor, type MayRead, WITH_GRANTS } from "../../records/documents/documents.js";
-import { ExternalId, Id, Sha256, Time } from "../http/fields.js";
+import { DateOrTime, ExternalId, Id, Sha256 } from "../http/fields.js";
 import { listOf, pageOf, paging, type Position } from "../http/paging.js";
 import { route } from "../http/route.js";
 import type { QueryServices } from "../services.js";
@@ -11,11 +11,7 @@ const Filters = z.strictObject({
   externalId: ExternalId.optional(),
   originalSha256: Sha256.optional().describe("Matches only documents that you may read."),
   capturer: Id.optional().describe("A user's id."),
-  capturedAfter: z
-    .union([Time, z.iso.date()], "Must be a time such as 2026-03-31T17:05:00Z, or a date.")
-    .refine((time) => !time.startsWith("0"), "Must be in the year 1000 or later.")
-    .optional()
-    .describe("A time, or a date for its start in UTC."),
+  capturedAfter: DateOrTime.optional().describe("A time, or a date for its start in UTC."),
   ...paging,
 });
 

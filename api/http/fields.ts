@@ -8,6 +8,10 @@ export const Sha256 = z
 
 export const Time = z.iso.datetime({ offset: true, error: "Must be a time such as 2026-03-31T14:05:00-03:00." });
 
+export const DateOrTime = z
+  .union([z.iso.date(), Time], "Must be a date such as 2026-03-31, or a time such as 2026-03-31T14:05:00-03:00.")
+  .refine((date) => !date.startsWith("0"), "Must be in the year 1000 or later.");
+
 /** The id of something in the directory. */
 export const Id = line(128).normalize("NFC");
 

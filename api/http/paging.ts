@@ -31,6 +31,16 @@ export const listOf = <Item extends z.ZodType>(
     next: z.string().nullable().describe("The next page's cursor, or null at the end."),
   });
 
+/** Finds a page of rows that have a `createdAt` and an `id`, newest first. */
+export async function newestFirst<Row extends { createdAt: Date; id: string }>(
+  { limit, cursor }: { limit: number; cursor?: Position },
+  find: (older: object, rest: { orderBy: [{ createdAt: "desc" }, { id: "desc" }]; take: number }) => Promise<Row[]>,
+): Promise<{ rows: Row[]; next: string | null }> {
+  const older = cursor && { createdAt: { lte: cursor.time }, NOT: { createdAt: cursor.time, id: { gte: cursor.id } } };
+  const found = await find(older ?? {}, { orderBy: [{ createdAt: "desc" }, { id: "desc" }], take: limit + 1 });
+  return pageOf(found, limit, ({ createdAt, id }) => ({ time: createdAt, id }));
+}
+
 /** Cuts a page from rows that were fetched with one more than `limit`, which tells whether there is a next page. */
 export function pageOf<Row>(
   rows: Row[],

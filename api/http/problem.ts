@@ -26,6 +26,16 @@ export class Problem extends Error {
   }
 }
 
+/** A 403, which the audit trail records against `resource`. */
+export class Forbidden extends Problem {
+  readonly resource: string;
+
+  constructor(detail: string, resource: string) {
+    super(403, "forbidden", detail);
+    this.resource = resource;
+  }
+}
+
 export const notFound = (what: string): Problem => new Problem(404, "not_found", `There is no such ${what}.`);
 
 export const validationFailed = (errors: FieldError[]): Problem =>

@@ -5,7 +5,7 @@ import type { Permission } from "../../domain/tenant.js";
 import type { Caller } from "../../records/directory/keys.js";
 
 export interface Reply {
-  status: 200 | 201 | 202 | 302 | 404;
+  status: 200 | 201 | 202 | 204 | 302 | 404;
   body?: unknown;
   headers?: Record<string, string>;
 }
@@ -38,6 +38,8 @@ export interface Request<
   readonly signal: AbortSignal;
   /** The request's one write. Its answer is stored with it under the `Idempotency-Key`, so both happen or neither. */
   commit: (work: (tx: Tx) => Promise<Answer>) => Promise<Answer>;
+  /** Records that the caller did the route's `action` to a resource. */
+  audit: (tx: Tx, resource: string, details?: object) => Promise<void>;
 }
 
 interface Description<Path, Query, Declared> {
@@ -62,6 +64,8 @@ interface Private<Services, Path, Query, Body, Declared extends Responses, Answe
   public?: false;
   /** The caller must have it. */
   permission?: Permission;
+  /** Its name in the audit trail, where it is entered when it is forbidden too. Default: its `operationId`. */
+  action?: string;
   body?: z.ZodType<Body>;
   /** Given the well-formed fields of a malformed body, what else is wrong, so that one answer lists everything. */
   review?(fields: Partial<Body>, caller: Caller, services: Services): Promise<FieldError[]>;

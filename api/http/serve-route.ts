@@ -2,10 +2,11 @@ import { bodyParser } from "@koa/bodyparser";
 import type { RouterContext } from "@koa/router";
 import { z } from "zod";
 import type { FieldError } from "../../domain/field-error.js";
+import { audit, auditDenial } from "../../records/audit/audit.js";
 import { authenticate, type Caller } from "../../records/directory/keys.js";
 import type { Services } from "../services.js";
 import { answerOnce } from "./idempotency.js";
-import { Problem, validationFailed } from "./problem.js";
+import { Forbidden, Problem, validationFailed } from "./problem.js";
 import type { PrivateRoute, Reply, Request, Route } from "./route.js";
 import { validate, wellFormedFields } from "./validate.js";
 
@@ -28,12 +29,33 @@ export async function serveRoute<Given extends Services>(
   services: Given,
   stopping: AbortSignal,
 ): Promise<Reply> {
-  const { params } = ctx;
-  if (route.public) return route.handle({ params, query: queryOf(route, ctx) }, services);
+  if (route.public) return route.handle({ params: ctx.params, query: queryOf(route, ctx) }, services);
 
   const caller = await callerOf(ctx, services);
+  try {
+    return await serveCaller(route, ctx, caller, services, stopping);
+  } catch (error) {
+    // In a transaction of its own, since the request's was rolled back.
+    if (error instanceof Forbidden)
+      await services.database.withTenant(caller.tenantId, (tx) =>
+        auditDenial(tx, caller, actionOf(route), error.resource),
+      );
+    throw error;
+  }
+}
+
+const actionOf = ({ action, operationId }: PrivateRoute<never>): string => action ?? operationId;
+
+async function serveCaller<Given extends Services>(
+  route: PrivateRoute<Given>,
+  ctx: RouterContext,
+  caller: Caller,
+  services: Given,
+  stopping: AbortSignal,
+): Promise<Reply> {
+  const { params } = ctx;
   if (route.permission && !caller.permissions.includes(route.permission)) {
-    throw new Problem(403, "forbidden", `This needs the ${route.permission} permission.`);
+    throw new Forbidden(`This needs the ${route.permission} permission.`, route.path);
   }
   const query = queryOf(route, ctx);
   const body = await bodyOf(route, ctx, caller, services);
@@ -45,6 +67,7 @@ export async function serveRoute<Given extends Services>(
         query,
         body,
         commit,
+        audit: (tx, resource, details) => audit(tx, caller, actionOf(route), resource, details),
         get signal() {
           return abandonment(ctx, stopping);
         },

@@ -5,10 +5,10 @@ import { publish } from "../../adapters/topics.js";
 import type { Position } from "../../domain/access.js";
 import { fieldError } from "../../domain/field-error.js";
 import { ANSWERS, nearestRole, type Signer, signingOutcome } from "../../domain/signing.js";
-import { failOperation } from "../../records/operations/fail.js";
+import { failOperation } from "../../records/operations/rest.js";
 import { advanceOperation, inputOf, signersOf } from "../../records/operations/operations.js";
 import { Id, optional, Reason, Sha256 } from "../http/fields.js";
-import { Problem, validationFailed } from "../http/problem.js";
+import { Forbidden, Problem, validationFailed } from "../http/problem.js";
 import { route } from "../http/route.js";
 import { Operation, operationView } from "../operations/operation.js";
 import type { DispatchServices } from "../services.js";
@@ -38,16 +38,17 @@ export const answerSignature = route({
   tag: "Signing",
   summary: "Sign a capture, or refuse to",
   description: "The last answer starts the sealing. An answer cannot be changed.",
+  action: "capture.answer",
   body: AnswerRequest,
   responses: { 200: { description: "The operation, with your answer.", schema: Operation } },
   problems: SIGNING_PROBLEMS,
 
-  async handle({ caller: { tenantId, userId }, params, body, commit }, { database, topics }: DispatchServices) {
+  async handle({ caller: { tenantId, userId }, params, body, commit, audit }, { database, topics }: DispatchServices) {
     const reply = await commit(async (tx) => {
       const row = await lockAwaiting(tx, params.token, userId);
       const { token } = row;
       const asked = signersOf(row).find(({ user }) => user === userId);
-      if (!asked) throw new Problem(403, "forbidden", "You were not asked to sign this capture.");
+      if (!asked) throw new Forbidden("You were not asked to sign this capture.", token);
       if (asked.answer) throw new Problem(409, "invalid_state", "You have answered already.");
       const sha256 = row.originalSha256 ?? "";
       if (body.sha256 && body.sha256 !== sha256) {
@@ -62,8 +63,10 @@ export const answerSignature = route({
       const signers = signersOf(row).map((each) => (each.user === userId ? answered : each));
       await tx.operation.updateMany({ where: { token }, data: { signers: signers.map((each) => ({ ...each })) } });
 
+      await audit(tx, token, { answer, sha256 });
+
       const outcome = signingOutcome(signers);
-      if (outcome === "all_signers_refused") await failOperation(tx, token, ALL_REFUSED);
+      if (outcome === "all_signers_refused") await failOperation(tx, topics, row, ALL_REFUSED);
       if (outcome === "seal") {
         await advanceOperation(tx, token, "awaiting_signatures", "processing");
         await publish(tx, topics.captureRequested, tenantId, token, { token });

@@ -14,13 +14,14 @@ export const readCaptureFile = route({
   operationId: "readCaptureFile",
   tag: "Signing",
   summary: "Read the file that you are asked to sign",
+  action: "capture.read",
   responses: REDIRECT,
   problems: {
     ...SIGNING_PROBLEMS,
     409: "`invalid_state`: the file is still being checked, or the capture made no document",
   },
 
-  async handle({ caller, params }, services: QueryServices) {
+  async handle({ caller, params, audit }, services: QueryServices) {
     const row = await services.database.withTenant(caller.tenantId, (tx) =>
       findOperation(tx, params.token, caller.userId),
     );
@@ -31,6 +32,7 @@ export const readCaptureFile = route({
     if (isFinished(state) || row.uploadKey !== heldKey(caller.tenantId, token)) {
       throw new Problem(409, "invalid_state", `This capture is ${state}, and has no file to show.`);
     }
+    await services.database.withTenant(caller.tenantId, (tx) => audit(tx, token));
     return { status: 302, headers: { Location: await services.storage.heldUrl(row.uploadKey, `${token}.pdf`) } };
   },
 });

@@ -1,11 +1,13 @@
-// Lacre in a process of its own, with the arguments of peer.py. For "once" it seals one file and prints what that took.
+// Lacre in a process of its own, as peer.py is: for each number of seconds on stdin, it prints its rate over them.
+// In the mode "once" it seals one file, and prints what that took.
 import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { createSigner, readPkcs12, sealPdf } from "../../lib/seal/index.js";
 import { content } from "../content.js";
 import { timed } from "../stack.js";
 import { textPdf } from "./samples.js";
 
-const [, , p12 = "", seconds, ...paths] = process.argv;
+const [, , p12 = "", mode, ...paths] = process.argv;
 const files = paths.map((path) => readFileSync(path));
 const signer = createSigner(readPkcs12(readFileSync(p12), ""));
 
@@ -16,18 +18,17 @@ async function sealAll(some: Uint8Array[]): Promise<void> {
   }
 }
 
-async function rate(): Promise<number> {
+async function rate(seconds: number): Promise<number> {
   let [elapsed, done] = [0, 0];
-  for (; elapsed < Number(seconds); done += files.length) elapsed += await timed(() => sealAll(files));
+  for (; elapsed < seconds; done += files.length) elapsed += await timed(() => sealAll(files));
   return done / elapsed;
 }
 
-if (seconds === "once") {
+if (mode === "once") {
   await sealAll(Array<Uint8Array>(20).fill(await textPdf(10)));
   const before = process.resourceUsage().maxRSS;
   const ms = 1000 * (await timed(() => sealAll(files)));
   console.log(JSON.stringify({ ms, kb: process.resourceUsage().maxRSS - before }));
 } else {
-  await rate();
-  console.log(await rate());
+  for await (const line of createInterface(process.stdin)) console.log(await rate(Number(line)));
 }

@@ -11,7 +11,7 @@ from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import fields, signers
 from pyhanko.stamp import TextStamp, TextStampStyle
 
-p12, seconds, *paths = sys.argv[1:]
+p12, mode, *paths = sys.argv[1:]
 files = [open(path, "rb").read() for path in paths]
 signer = signers.SimpleSigner.load_pkcs12(p12)
 key = serialization.load_der_private_key(signer.signing_key.dump(), password=None)
@@ -38,17 +38,17 @@ def accepts(file):
         return False
 
 
-def rate():
+def rate(seconds):
     started, done = time.perf_counter(), 0
-    while time.perf_counter() - started < float(seconds):
+    while time.perf_counter() - started < seconds:
         for file in files:
             seal(file)
         done += len(files)
     return done / (time.perf_counter() - started)
 
 
-if seconds == "accepts":
+if mode == "accepts":
     print(json.dumps([accepts(file) for file in files]))
 else:
-    rate()
-    print(rate())
+    for line in sys.stdin:
+        print(rate(float(line)), flush=True)

@@ -1,5 +1,5 @@
 import { createKey, keyId } from "../../records/directory/keys.js";
-import { inTenant } from "../admin.js";
+import { auditCommand, inTenant } from "../admin.js";
 import { Failure } from "../failure.js";
 import { type JsonOption, report, table } from "../output.js";
 import { currentSettings } from "../settings.js";
@@ -9,8 +9,11 @@ type Options = JsonOption & { tenant: string };
 export async function create(options: Options & { user: string }): Promise<void> {
   const { tenant, user } = options;
   const key = await inTenant(currentSettings(), tenant, async (tx) => {
-    if (await tx.user.findFirst({ where: { id: user, active: true } })) return createKey(tx, tenant, user);
-    throw new Failure(`The tenant ${tenant} has no active user "${user}".`, 1);
+    if (!(await tx.user.findFirst({ where: { id: user, active: true } })))
+      throw new Failure(`The tenant ${tenant} has no active user "${user}".`, 1);
+    const made = await createKey(tx, tenant, user);
+    await auditCommand(tx, tenant, "key.create", keyId(made), { user });
+    return made;
   });
   report(options, { id: keyId(key), key }, key);
 }
@@ -31,6 +34,7 @@ export async function revoke(idOrKey: string, options: Options): Promise<void> {
       throw new Failure(`The tenant ${options.tenant} has no key ${id}. See: lacre key list`, 1);
     }
     await tx.apiKey.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
+    await auditCommand(tx, options.tenant, "key.revoke", id);
   });
   report(options, { id, revoked: true }, `Key ${id} is revoked.`);
 }

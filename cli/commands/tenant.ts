@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import type { TenantFile } from "../../domain/tenant.js";
 import { parseTenantFile } from "../../domain/tenant-file.js";
 import { applyTenant } from "../../records/directory/apply-tenant.js";
-import { asAdmin } from "../admin.js";
+import { asAdmin, auditCommand } from "../admin.js";
 import { Failure } from "../failure.js";
 import { count, type JsonOption, report, table } from "../output.js";
 import { currentSettings } from "../settings.js";
@@ -13,7 +13,12 @@ export async function apply(path: string, options: JsonOption & { dryRun?: boole
   const { dryRun = false } = options;
   const file = await readTenantFile(path);
   const changes = await asAdmin(currentSettings(), (database) =>
-    database.withTenant(file.slug, (tx) => applyTenant(tx, file, { dryRun })),
+    database.withTenant(file.slug, async (tx) => {
+      const all = await applyTenant(tx, file, { dryRun });
+      const changes = all.filter(({ action }) => action !== "skip");
+      if (!dryRun && changes.length > 0) await auditCommand(tx, file.slug, "tenant.apply", file.slug, { changes });
+      return all;
+    }),
   );
   const made = changes.filter((change) => change.action !== "skip").length;
   const summary = made === 0 ? "nothing to change" : `${count(made, "change")} ${dryRun ? "would be made" : "made"}`;

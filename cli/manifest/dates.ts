@@ -1,18 +1,21 @@
-import { z } from "zod";
 import { err, ok, type Result } from "../../lib/result.js";
 import { fold } from "./fold.js";
 
-/** The names of the months, whole and in three letters, each with its number. */
+const MONTH_NAMES = [
+  "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
+  "january february march april may june july august september october november december",
+];
+
+/** Whole and in three letters, each with its number. */
 const MONTHS = new Map(
-  ["pt-BR", "en"].flatMap((locale) =>
-    Array.from({ length: 12 }, (_, index) => {
-      const name = fold(new Date(2000, index).toLocaleString(locale, { month: "long" }));
-      return [name, name.slice(0, 3)].map((spelling) => [spelling, String(index + 1)] as const);
-    }).flat(),
+  MONTH_NAMES.flatMap((names) =>
+    names.split(" ").flatMap((name, index) => [name, name.slice(0, 3)].map((each) => [each, `${index + 1}`] as const)),
   ),
 );
 
 const WITH_TIME = /^(.+?)(?:,? |T)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(Z|[+-]\d\d:\d\d)?$/i;
+
+const exists = (time: string): boolean => new Date(`${time}Z`).toJSON()?.startsWith(time) ?? false;
 
 const two = (number: string | number): string => String(number).padStart(2, "0");
 
@@ -23,7 +26,7 @@ export function readDate(text: string): Result<string, string> {
   if (!date.ok) return err(`"${text}" ${date.error}`);
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : hour;
   const time = `${two(hours)}:${minute}:${second}`;
-  if (!z.iso.time().safeParse(time).success) return err(`"${text}" has a time that does not exist.`);
+  if (!exists(`2000-01-01T${time}`)) return err(`"${text}" has a time that does not exist.`);
   return ok(time === "00:00:00" ? date.value : `${date.value}T${time}${zone.toUpperCase()}`);
 }
 
@@ -44,6 +47,6 @@ function readDay(text: string): Result<string, string> {
 
   if (parts.length !== 3 || !/^\d+-\d\d-\d\d$/.test(date)) return err("is not a date. Write it as 31/03/2026.");
   if (year.length === 2) return err("does not say its century. Write the year with four digits.");
-  if (z.iso.date().safeParse(date).success && !date.startsWith("0")) return ok(date);
+  if (exists(`${date}T00:00:00`) && !date.startsWith("0")) return ok(date);
   return err(`is not in the calendar.${Number(month) > 12 ? " The day comes first, as in 31/03/2026." : ""}`);
 }

@@ -9,7 +9,8 @@ import { forgetStaleWishes, startService, stopServices } from "./control.js";
 import { applyDemo } from "./demo.js";
 import { isReplaced, stackEnvironment } from "./environment.js";
 import type { Config } from "./home.js";
-import { installPrograms, programFolders } from "./install/programs.js";
+import { programFolders } from "./install/folders.js";
+import { installPrograms, installTesseract } from "./install/programs.js";
 import { withLock } from "./lock.js";
 import { APP_NAMES, type AppName, isApp, SERVER_NAMES, type ServerName, type ServiceName } from "./names.js";
 import { type Launch, readLaunch } from "./run-files.js";
@@ -36,6 +37,7 @@ export async function bringUp(
       const config = await configure(home, targets, everything);
       const local = SERVER_NAMES.filter((name) => targets.includes(name) && !isReplaced(config, name));
       await installPrograms(local, signal);
+      if (targets.includes("workers") && !config.given.LACRE_TESSERACT) await installTesseract(signal);
       await startAll(local, (name, stop) => startServer(home, config, name, stop), signal);
 
       if (targets.some(isApp)) {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Config } from "./home.js";
+import { tesseractPath } from "./install/folders.js";
 import type { ServerName, ServiceName } from "./names.js";
 
 /** The setting whose presence replaces each local server. */
@@ -49,6 +50,7 @@ function localAddresses({ ports, passwords }: Config): Record<string, string> {
     LACRE_SMTP_URL: `smtp://127.0.0.1:${ports.mail}`,
     LACRE_MAILBOX_URL: `http://127.0.0.1:${ports.mailbox}`,
     LACRE_OUTBOUND_ALLOW: "",
+    LACRE_TESSERACT: tesseractPath(),
   };
 }
 

@@ -3,14 +3,16 @@ import { publish, type Topics } from "../../adapters/topics.js";
 import { legalValueOf } from "../../domain/legal-value.js";
 import { whoSigned } from "../../domain/signing.js";
 import type { Sealed } from "../../lib/seal/index.js";
-import { failOperation } from "../../records/operations/fail.js";
+import { audit } from "../../records/audit/audit.js";
+import { announceChange } from "../../records/documents/changes.js";
+import { failOperation } from "../../records/operations/rest.js";
 import { lockOperation } from "../../records/operations/operations.js";
 import { namedQuery } from "../../records/sql.js";
 import type { Capture } from "./begin.js";
 
 const complete = namedQuery(new URL("./complete.sql", import.meta.url));
 
-/** The operation, the document, its grants and its event: all or none. False if no document was made. */
+/** The operation, the document, its grants, its audit entry and its event: all or none. False if no document was made. */
 export async function completeCapture(
   tx: Tx,
   topics: Topics,
@@ -19,7 +21,7 @@ export async function completeCapture(
   capturedAt: Date,
 ): Promise<boolean> {
   const { tenantId, token, documentId, register, capturerId, input, signers } = capture;
-  if (input.replaces && !(await supersede(tx, capture, input.replaces))) return false;
+  if (input.replaces && !(await supersede(tx, topics, capture, input.replaces))) return false;
   const document = {
     tenant_id: tenantId,
     id: documentId,
@@ -45,6 +47,7 @@ export async function completeCapture(
     legal_value: legalValueOf(input.kind, signers, sealed.signatures),
     status: "active",
     version: 1,
+    revision: 1,
     external_id: capture.externalId,
     produced_at: input.producedAt,
     attributes: input.attributes,
@@ -66,13 +69,19 @@ export async function completeCapture(
 }
 
 /** Of two new versions of one document, the second fails. */
-async function supersede(tx: Tx, { token, documentId, replacedRegister }: Capture, id: string): Promise<boolean> {
+async function supersede(tx: Tx, topics: Topics, capture: Capture, id: string): Promise<boolean> {
+  const { tenantId, token, documentId, capturerId, replacedRegister } = capture;
   if ((await lockOperation(tx, token)) !== "processing") return false;
   const { count } = await tx.document.updateMany({
     where: { id, status: "active" },
     data: { status: "replaced", replacedById: documentId, version: { increment: 1 } },
   });
   const detail = `Document ${replacedRegister} was replaced or annulled while this capture was under way.`;
-  if (count === 0) await failOperation(tx, token, { code: "invalid_state", detail });
-  return count === 1;
+  if (count === 0) {
+    await failOperation(tx, topics, capture, { code: "invalid_state", detail });
+    return false;
+  }
+  await announceChange(tx, topics, { tenantId, id });
+  await audit(tx, { tenantId, userId: capturerId }, "document.replace", id, { by: documentId });
+  return true;
 }

@@ -1,4 +1,5 @@
 import { legalValueOf } from "../../domain/legal-value.js";
+import { checkUrl } from "../../domain/register.js";
 import type { EmbeddedSignature, SealContent } from "../../lib/seal/index.js";
 import { sealContent, type SealFacts } from "../../render/seal-content.js";
 import type { Capture } from "./begin.js";
@@ -28,7 +29,7 @@ export function contentOf(
         at: new Date(signers[index]?.at ?? NaN),
       })),
       access: { ...access, legalBasis: capture.legalBasisName ?? undefined },
-      checkUrl: `${publicUrl.replace(/\/+$/, "")}/check/${tenantId}/${register}`,
+      checkUrl: checkUrl(publicUrl, tenantId, register),
     },
   );
 }

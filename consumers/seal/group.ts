@@ -1,14 +1,11 @@
 import pLimit from "p-limit";
-import { setTenant } from "../../adapters/database.js";
 import { signalOperation } from "../../adapters/operation-signals.js";
 import type { Failure } from "../../domain/operation.js";
-import { isUuid } from "../../domain/text.js";
 import { CredentialError, LARGE_BYTES, TimestampError } from "../../lib/seal/index.js";
-import { postpone, type Running, TENANT_HEADER, unavailable } from "../../lib/streaming/index.js";
-import { failOperation } from "../../records/operations/fail.js";
+import { postpone, type Running, unavailable } from "../../lib/streaming/index.js";
+import { failOperation } from "../../records/operations/rest.js";
 import type { CaptureRequested } from "../../schemas/events.js";
-import { idInKey } from "../../schemas/keys.js";
-import { stage, type StageMessage } from "../stage.js";
+import { onDiscard, stage, type StageMessage } from "../stage.js";
 import { beginCapture } from "./begin.js";
 import { askSigners, seal, type SealServices } from "./seal.js";
 
@@ -26,7 +23,7 @@ const largeTurn = pLimit(1);
 const after = (ms: number): unknown => postpone(new Date(Date.now() + ms));
 
 async function handle(message: StageMessage<CaptureRequested>, services: SealServices): Promise<unknown> {
-  const { database, log } = services;
+  const { database, topics, log } = services;
   const [{ tenantId }, { token }] = [message, message.value];
   const capture = await database.withTenant(tenantId, (tx) => beginCapture(tx, tenantId, token));
   if (!capture) return undefined;
@@ -37,7 +34,7 @@ async function handle(message: StageMessage<CaptureRequested>, services: SealSer
     "register" in capture ? seal(capture, message, services) : askSigners(capture, message, services);
   const refusal = await (isLarge ? largeTurn(work) : work());
   if (refusal) {
-    await message.transaction((tx) => failOperation(tx, token, refusal));
+    await message.transaction((tx) => failOperation(tx, topics, capture, refusal));
     log.warn({ tenant: tenantId, token, code: refusal.code }, "Capture refused");
   }
   return signalOperation(database.pool, token);
@@ -60,10 +57,6 @@ export function startSealing(group: "seal" | "seal-bulk", services: SealServices
         return after(CERTIFICATE_RETRY_MS);
       }),
     ),
-    async onDiscard({ key, headers }, tx) {
-      const token = idInKey(key ?? "");
-      await setTenant(tx, headers[TENANT_HEADER] ?? "");
-      if (isUuid(token)) await failOperation(tx, token, DISCARDED);
-    },
+    onDiscard: onDiscard((tx, tenantId, token) => failOperation(tx, topics, { tenantId, token }, DISCARDED)),
   });
 }

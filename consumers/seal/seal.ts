@@ -1,14 +1,11 @@
-import { heldKey, type Storage, type StoredFile } from "../../adapters/storage.js";
-import type { Database } from "../../adapters/database.js";
-import type { Log } from "../../adapters/log.js";
-import type { Topics } from "../../adapters/topics.js";
+import { heldKey, type StoredFile } from "../../adapters/storage.js";
 import type { Failure } from "../../domain/operation.js";
 import { whoSigned } from "../../domain/signing.js";
 import type { SealPool, Signer } from "../../lib/seal/index.js";
-import { advanceOperation } from "../../records/operations/operations.js";
+import { restOperation } from "../../records/operations/rest.js";
 import type { SealFacts } from "../../render/seal-content.js";
 import type { CaptureRequested } from "../../schemas/events.js";
-import type { StageMessage } from "../stage.js";
+import type { StageMessage, StageServices } from "../stage.js";
 import type { Capture, Request } from "./begin.js";
 import { completeCapture } from "./complete.js";
 import { contentOf } from "./content.js";
@@ -18,16 +15,12 @@ export interface Signing {
   certificate: SealFacts["certificate"];
 }
 
-export interface SealServices {
-  database: Database;
-  storage: Storage;
-  topics: Topics;
+export interface SealServices extends StageServices {
   pool: SealPool;
   /** Throws a `CredentialError` if the tenant has no certificate. */
   signingFor(tenantId: string): Signing;
   roots: Uint8Array[];
   publicUrl: string;
-  log: Log;
 }
 
 type Message = StageMessage<CaptureRequested>;
@@ -41,7 +34,7 @@ const UPLOAD_CHANGED: Failure = {
 export async function askSigners(
   request: Request,
   message: Message,
-  { storage, pool }: SealServices,
+  { storage, pool, topics }: SealServices,
 ): Promise<Failure | undefined> {
   const { tenantId, token } = request;
   const original = await storage.readUpload(request.uploadKey);
@@ -52,7 +45,7 @@ export async function askSigners(
   const uploadKey = heldKey(tenantId, token);
   await storage.hold(uploadKey, original);
   await message.transaction(async (tx) => {
-    if (await advanceOperation(tx, token, "queued", "awaiting_signatures")) {
+    if (await restOperation(tx, topics, request, "queued", "awaiting_signatures")) {
       await tx.operation.updateMany({ where: { token }, data: { uploadKey } });
     }
   });

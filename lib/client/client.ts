@@ -7,13 +7,19 @@ import type {
   Discard,
   Redrive,
 } from "./dead-letter-types.js";
+import type { Delivery, Notification, Preferences, Webhook, WebhookRequest } from "./notice-types.js";
+import type { DocumentText, SearchQuery, SearchResults } from "./search-types.js";
 import { send } from "./transport.js";
 import type {
+  Access,
   AnswerRequest,
+  AuditEntry,
+  AuditFilter,
   CaptureRequest,
   Document,
   DocumentFilter,
   DryRun,
+  Grant,
   Operation,
   OperationFilter,
   Page,
@@ -39,6 +45,9 @@ interface Call {
 
 const directoryPath = (kind: "users" | "roles", id: string): string =>
   `/v1/directory/${kind}/${encodeURIComponent(id)}`;
+
+const documentPath = (idOrRegister: string): string => `/v1/documents/${encodeURIComponent(idOrRegister)}`;
+const webhookPath = (id: string): string => `/v1/webhooks/${encodeURIComponent(id)}`;
 
 const AT_REST = new Set(["completed", "failed", "cancelled", "awaiting_signatures"]);
 
@@ -120,14 +129,14 @@ export class LacreClient {
   }
 
   annul(idOrRegister: string, body: { reason: string; version: number }): Promise<Document> {
-    return this.#json(`/v1/documents/${encodeURIComponent(idOrRegister)}/annul`, {
+    return this.#json(`${documentPath(idOrRegister)}/annul`, {
       body,
       idempotencyKey: crypto.randomUUID(),
     });
   }
 
   document(idOrRegister: string): Promise<Document> {
-    return this.#json(`/v1/documents/${encodeURIComponent(idOrRegister)}`, {});
+    return this.#json(documentPath(idOrRegister), {});
   }
 
   documents(filter: DocumentFilter = {}): Promise<Page<Document>> {
@@ -135,8 +144,72 @@ export class LacreClient {
   }
 
   async download(idOrRegister: string, copy: "sealed" | "original" | "print" = "sealed"): Promise<Uint8Array> {
-    const response = await this.#send(`/v1/documents/${encodeURIComponent(idOrRegister)}/file`, { query: { copy } });
+    const response = await this.#send(`${documentPath(idOrRegister)}/file`, { query: { copy } });
     return new Uint8Array(await response.arrayBuffer());
+  }
+
+  /** Throws `text_not_ready` until it has been read. */
+  text(idOrRegister: string): Promise<DocumentText> {
+    return this.#json(`${documentPath(idOrRegister)}/text`, {});
+  }
+
+  search(query: SearchQuery): Promise<SearchResults> {
+    return this.#json("/v1/search", { query });
+  }
+
+  grant(idOrRegister: string, to: { user: string } | { unit: string }): Promise<Grant> {
+    return this.#json(`${documentPath(idOrRegister)}/grants`, { body: to });
+  }
+
+  grants(idOrRegister: string, paging: Paging = {}): Promise<Page<Grant>> {
+    return this.#json(`${documentPath(idOrRegister)}/grants`, { query: paging });
+  }
+
+  async revoke(idOrRegister: string, grantId: string): Promise<void> {
+    await this.#send(`${documentPath(idOrRegister)}/grants/${encodeURIComponent(grantId)}`, { method: "DELETE" });
+  }
+
+  changeLevel(idOrRegister: string, body: Access & { version: number }): Promise<Document> {
+    return this.#json(`${documentPath(idOrRegister)}/access`, { method: "PUT", body });
+  }
+
+  notifications(filter: Paging & { read?: boolean } = {}): Promise<Page<Notification>> {
+    return this.#json("/v1/notifications", { query: filter });
+  }
+
+  markRead(id: string): Promise<Notification> {
+    return this.#json(`/v1/notifications/${encodeURIComponent(id)}/read`, { body: {} });
+  }
+
+  putPreferences(body: Preferences): Promise<Preferences> {
+    return this.#json("/v1/me/preferences", { method: "PUT", body });
+  }
+
+  /** Like all about webhooks, it needs the `admin` permission. */
+  createWebhook(body: WebhookRequest): Promise<Webhook & { secret: string }> {
+    return this.#json("/v1/webhooks", { body, idempotencyKey: crypto.randomUUID() });
+  }
+
+  webhooks(paging: Paging = {}): Promise<Page<Webhook>> {
+    return this.#json("/v1/webhooks", { query: paging });
+  }
+
+  async deleteWebhook(id: string): Promise<void> {
+    await this.#send(webhookPath(id), { method: "DELETE" });
+  }
+
+  deliveries(webhookId: string, filter: Paging & { state?: Delivery["state"] } = {}): Promise<Page<Delivery>> {
+    return this.#json(`${webhookPath(webhookId)}/deliveries`, { query: filter });
+  }
+
+  replay(webhookId: string, deliveryId: string): Promise<Delivery> {
+    const path = `${webhookPath(webhookId)}/deliveries/${encodeURIComponent(deliveryId)}/replay`;
+    return this.#json(path, { body: {}, idempotencyKey: crypto.randomUUID() });
+  }
+
+  /** It needs the `auditor` permission. */
+  audit(filter: AuditFilter = {}): Promise<Page<AuditEntry>> {
+    return this.#json("/v1/audit", { query: filter });
   }
 
   user(id: string): Promise<User> {

@@ -125,7 +125,30 @@ export interface Document {
   externalId: string | null;
   attributes: Record<string, string> | null;
   scan: Scan | null;
+  text: { state: "pending" | "ocr" | "ready" | "unreadable"; problem?: string };
   canRead: boolean;
+}
+
+export interface Grant {
+  id: string;
+  user?: string;
+  unit?: string;
+  source: string;
+  createdAt: string;
+}
+
+export interface AuditEntry {
+  id: string;
+  at: string;
+  actor: string | null;
+  action: string;
+  resource: string;
+  outcome: "allowed" | "denied";
+  details: Record<string, unknown>;
+}
+
+export interface AuditFilter extends Paging, Partial<Pick<AuditEntry, "action" | "resource" | "outcome">> {
+  actor?: string;
 }
 
 export interface Page<Item> {

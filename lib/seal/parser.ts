@@ -2,6 +2,7 @@ import {
   type PDFCatalog,
   type PDFContext,
   PDFHeader,
+  PDFHexString,
   PDFName,
   PDFNumber,
   type PDFObject,
@@ -15,9 +16,9 @@ export interface Pdf {
   catalog: PDFCatalog;
 }
 
-const [CR, LF] = [13, 10];
+const [CR, LF, GREATER_THAN] = [13, 10, 62];
 
-/** pdf-lib's parser, made quick on streams whose length is not stated beside them, as scanners write. */
+/** pdf-lib's parser, made quick on signatures, and on streams whose length is not stated beside them. */
 export class Parser extends PDFParser {
   readonly #file: Buffer;
 
@@ -46,6 +47,14 @@ export class Parser extends PDFParser {
     const head = /^\s*(\d+)\s+(\d+)\s*obj/.exec(this.#file.toString("latin1", position, position + 48));
     if (!head) throw new Error("No object starts here.");
     return { ref: PDFRef.of(Number(head[1]), Number(head[2])), object: this.valueAt(position + head[0].length) };
+  }
+
+  protected override parseHexString(): PDFHexString {
+    const start = this.bytes.offset() + 1;
+    const end = this.#file.indexOf(GREATER_THAN, start);
+    if (end < 0) throw new Error("A string never ends.");
+    this.bytes.moveTo(end + 1);
+    return PDFHexString.of(this.#file.toString("latin1", start, end));
   }
 
   /** A stream may hold a whole PDF, with streams of its own. */

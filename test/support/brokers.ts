@@ -5,7 +5,7 @@ import { openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { freePort } from "../../cli/stack/configure.js";
-import { programFolders } from "../../cli/stack/install/programs.js";
+import { programFolders } from "../../cli/stack/install/folders.js";
 import { prepareBroker } from "../../cli/stack/servers/kafka.js";
 import { makeServerFolder, serverUser } from "../../cli/stack/unprivileged.js";
 import { temporaryFolder } from "./cli.js";

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { installPyHanko } from "../../bench/seal/pyhanko.js";
 import { downloadsFolder } from "../../cli/stack/home.js";
 import { copyWithDependencies } from "../../cli/stack/install/maven.js";
-import { installFromConda, installFromMaven, programFolders } from "../../cli/stack/install/programs.js";
+import { programFolders } from "../../cli/stack/install/folders.js";
+import { installFromConda, installFromMaven } from "../../cli/stack/install/programs.js";
 import { cliFor, removeHome, temporaryFolder } from "./cli.js";
 
 /** The client, and what its registry and Avro modules import. */

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { PDFDocument } from "pdf-lib";
+import { degrees, PDFDocument } from "pdf-lib";
 import { scratchFile, tools, unique } from "./stack.js";
 
 export const tool = (name, args) => execFileSync(join(tools, name), args, { maxBuffer: 2 ** 28, stdio: "pipe" });
@@ -9,6 +9,28 @@ export const tool = (name, args) => execFileSync(join(tools, name), args, { maxB
 export async function newPdf(pages = 1, text = unique("text")) {
   const document = await PDFDocument.create();
   for (let page = 0; page < pages; page++) document.addPage().drawText(text, { x: 50, y: 700 });
+  return Buffer.from(await document.save());
+}
+
+/** One page for each text. */
+export async function pdfOf(...texts) {
+  const document = await PDFDocument.create();
+  for (const text of texts) document.addPage().drawText(text, { x: 50, y: 740, size: 16, maxWidth: 500 });
+  return Buffer.from(await document.save());
+}
+
+/** Pictures of some texts, one to a page. `turned` is in degrees, and `margin` is real text beside each picture. */
+export async function scanOf(texts, { turned = 0, margin } = {}) {
+  const document = await PDFDocument.create();
+  for (const text of texts) {
+    const picture = await document.embedPng(
+      tool("pdftoppm", ["-png", "-gray", "-r", "150", scratchFile(await pdfOf(text))]),
+    );
+    const page = document.addPage();
+    page.drawImage(picture, page.getSize());
+    page.setRotation(degrees(turned));
+    if (margin) page.drawText(margin, { x: 50, y: 20, size: 8 });
+  }
   return Buffer.from(await document.save());
 }
 

@@ -3,7 +3,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LacreClient } from "lacre/client";
 import pg from "pg";
-import { afterAll, inject } from "vitest";
+import { afterAll, expect, inject, onTestFinished } from "vitest";
+import { freePort } from "../../cli/stack/configure.js";
 import { cliFor, temporaryFolder } from "./cli.js";
 
 export const { home, env, tools, python, javaWithAvro } = inject("stack");
@@ -61,31 +62,33 @@ export async function http(method, path, { key, body, headers } = {}) {
   return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
 }
 
-function userWith(key) {
+export async function userOf(slug, id) {
+  const key = (await lacre.ok(["key", "create", "--tenant", slug, "--user", id])).trim();
   const client = new LacreClient({ url: env.LACRE_URL, apiKey: key });
   const dispatch = async (file, fields = {}) =>
     client.capture({ name: "Memorando", uploadId: await client.upload(file), ...fields });
   const capture = async (file, fields = {}) => client.waitFor((await dispatch(file, fields)).token);
   return {
+    slug,
     key,
     client,
     dispatch,
     capture,
     captured: async (file, fields = {}) => client.document((await capture(file, fields)).result.documentId),
     get: (path) => http("GET", path, { key }),
+    /** The ids that a search finds. */
+    finds: async (q, filters = {}) => (await client.search({ q, limit: 200, ...filters })).items.map(({ id }) => id),
     post: (path, body, headers = {}) => http("POST", path, { key, body, headers }),
   };
 }
 
-export const tenantText = (slug) => readFileSync("test/support/tenant.yaml", "utf8").replace("SLUG", slug);
+export const tenantText = (slug) => readFileSync("test/support/tenant.yaml", "utf8").replaceAll("SLUG", slug);
 
 /** A tenant of its own for a test, with keys for the users named. */
 export async function newTenant(...userIds) {
   const slug = unique("test");
   await lacre.ok(["tenant", "apply", scratchFile(tenantText(slug))]);
-  const users = userIds.map(async (id) => {
-    return [id, userWith((await lacre.ok(["key", "create", "--tenant", slug, "--user", id])).trim())];
-  });
+  const users = userIds.map(async (id) => [id, await userOf(slug, id)]);
   return { slug, ...Object.fromEntries(await Promise.all(users)) };
 }
 
@@ -95,6 +98,17 @@ export function postForm({ url, fields }, bytes) {
   for (const [name, value] of Object.entries(fields)) form.append(name, value);
   form.append("file", new Blob([bytes]));
   return fetch(url, { method: "POST", body: form });
+}
+
+/** Runs some roles in a process of the test's own, with settings of its own. */
+export async function serving(roles, settings = {}) {
+  const port = await freePort([]);
+  const { child, output, ended } = lacre.begin(["serve", ...roles, "--port", `${port}`], settings);
+  const stop = async (signal) => void (child.kill(signal), await ended);
+  onTestFinished(() => stop());
+  await expect.poll(() => child.exitCode !== null || output.stderr.includes("Ready")).toBe(true);
+  expect(output.stderr).toContain("Ready");
+  return { url: `http://127.0.0.1:${port}`, output, stop };
 }
 
 /** Runs `work` while some services are stopped. */

@@ -16,6 +16,7 @@ agencies:
 users:
   - id: clerk
     name: Conta do Balcão
+    email: clerk@SLUG.example.org
     roles:
       - { id: clerk-desk, title: Atendente, unit: desk }
       - { id: clerk-former, title: Auxiliar, unit: ledger, active: false }
@@ -24,9 +25,11 @@ users:
     roles: [{ id: neighbour-desk, title: Atendente, unit: desk }]
   - id: accountant
     name: Conta da Contabilidade
+    email: accountant@SLUG.example.org
     roles: [{ id: accountant-ledger, title: Analista, unit: ledger }]
   - id: nurse
     name: Conta da Clínica
+    email: nurse@SLUG.example.org
     roles: [{ id: nurse-clinic, title: Enfermagem, unit: clinic }]
   - id: twofold
     name: Conta com Dois Cargos

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Failure } from "../../failure.js";
@@ -8,41 +7,9 @@ import { withLock } from "../lock.js";
 import type { ServiceName } from "../names.js";
 import { runProgram } from "../run-program.js";
 import { barrierTo } from "../unprivileged.js";
+import { CONDA_PACKAGES, KAFKA, OCR_PACKAGES, programFolders, REGISTRY } from "./folders.js";
 import { copyWithDependencies, type MavenJob, unpack } from "./maven.js";
 import { condaInstaller } from "./micromamba.js";
-
-const CONDA_PACKAGES = [
-  "postgresql=18.6",
-  "pgvector=0.8.1",
-  "minio-server=2025.01.20.14.49.07",
-  "opensearch=3.5.0",
-  "valkey-server=9.1.0",
-  "mailpit=1.30.1",
-  "openjdk=21.0.10",
-  "maven=3.9.16",
-];
-/** Kafka logs nothing without the second. */
-const KAFKA = ["org.apache.kafka:kafka_2.13:4.4.0", "org.apache.logging.log4j:log4j-slf4j-impl:2.25.5"];
-/** The last release whose server is published to Maven. */
-export const REGISTRY_VERSION = "2.3.1.Final";
-const REGISTRY = `io.apicurio:apicurio-registry-app:${REGISTRY_VERSION}:tar.gz:all`;
-
-/** The folders that the servers run from. Each is named after its versions, so a new pin is a new folder. */
-export interface Programs {
-  conda: string;
-  kafka: string;
-  registry: string;
-}
-
-export function programFolders(): Programs {
-  const folder = (name: string, pins: string[]): string =>
-    join(downloadsFolder(), `${name}-${createHash("sha256").update(pins.join()).digest("hex").slice(0, 8)}`);
-  return {
-    conda: folder("servers", CONDA_PACKAGES),
-    kafka: folder("kafka", KAFKA),
-    registry: folder("registry", [REGISTRY]),
-  };
-}
 
 /** Installs what these servers need and is not there yet. */
 export async function installPrograms(servers: ServiceName[], signal: AbortSignal): Promise<void> {
@@ -63,6 +30,9 @@ export async function installPrograms(servers: ServiceName[], signal: AbortSigna
   if (servers.includes("registry"))
     await installFromMaven(registry, "Apicurio Registry", signal, (job) => unpack(REGISTRY, job));
 }
+
+export const installTesseract = (signal: AbortSignal): Promise<void> =>
+  installFromConda(programFolders().ocr, OCR_PACKAGES, "Tesseract", signal);
 
 export function installFromMaven(
   target: string,

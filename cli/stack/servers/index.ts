@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { REGISTRY_VERSION } from "../install/programs.js";
+import { REGISTRY_VERSION } from "../install/folders.js";
 import type { ServerName } from "../names.js";
 import { writeServerFile } from "../unprivileged.js";
 import { kafka } from "./kafka.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { missingTopics } from "../../../lib/streaming/kafka/admin.js";
 import { createKafka } from "../../../lib/streaming/kafka/client.js";
-import type { Programs } from "../install/programs.js";
+import type { Programs } from "../install/folders.js";
 import { runProgram } from "../run-program.js";
 import { serverUser, writeServerFile } from "../unprivileged.js";
 import { type Command, java, JVM_OPTIONS, probeTcp, type Server, UTF8_LOCALE } from "./server.js";

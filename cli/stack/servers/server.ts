@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { join } from "node:path";
 import type { Config } from "../home.js";
-import type { Programs } from "../install/programs.js";
+import type { Programs } from "../install/folders.js";
 import type { Launch } from "../run-files.js";
 
 export interface Place {

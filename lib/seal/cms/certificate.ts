@@ -25,6 +25,19 @@ export interface CertificateFields {
 const SIGNING_USAGES = 0b1100_0000;
 const MAX_NAME = 500;
 
+const MAX_REMEMBERED = 64;
+const remembered = new Map<string, X509Certificate>();
+const names = new WeakMap<X509Certificate, { holder: string; issuer: string }>();
+
+/** Parsing one costs more than checking a signature with it, and every seal has the same few. */
+export function certificateOf(der: Buffer): X509Certificate {
+  const key = der.toString("latin1");
+  const certificate = remembered.get(key) ?? new X509Certificate(der);
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  remembered.set(key, certificate);
+  return certificate;
+}
+
 export function fieldsOf(certificate: Buffer): CertificateFields {
   const fields = partsOf(partsOf(readElement(certificate))[0]);
   optional(fields, CONTEXT_0);
@@ -49,6 +62,8 @@ export function maySign(certificate: X509Certificate): boolean {
 
 /** The common names of its holder and its issuer, or the whole names where there are none. */
 export function namesOf(certificate: X509Certificate): { holder: string; issuer: string } {
+  const known = names.get(certificate);
+  if (known) return known;
   const { subject, issuer } = certificate.toLegacyObject();
   const line = (name: string | string[] = ""): string =>
     Array.from(
@@ -59,7 +74,9 @@ export function namesOf(certificate: X509Certificate): { holder: string; issuer:
     )
       .slice(0, MAX_NAME)
       .join("");
-  return { holder: line(subject?.CN ?? certificate.subject), issuer: line(issuer?.CN ?? certificate.issuer) };
+  const found = { holder: line(subject?.CN ?? certificate.subject), issuer: line(issuer?.CN ?? certificate.issuer) };
+  names.set(certificate, found);
+  return found;
 }
 
 /** The certificates of a PEM bundle, or the one of a DER file, as DER. Throws if there is none. */

@@ -1,6 +1,6 @@
 // Checks a CMS signature (RFC 5652). Much of the envelope is outside what is signed, so every field of it is checked.
-import { constants, createHash, createVerify, X509Certificate } from "node:crypto";
-import { extensionOf, fieldsOf } from "./certificate.js";
+import { constants, createHash, createVerify, type X509Certificate } from "node:crypto";
+import { certificateOf, extensionOf, fieldsOf } from "./certificate.js";
 import {
   CONTEXT_0,
   CONTEXT_1,
@@ -97,7 +97,7 @@ export function readSignedData(bytes: Buffer): SignedData {
   demand(partsOf(hashes, SET).some((each) => HASHES[algorithmOf(each)] === hash));
   demand(versionOf(signerVersion) === (id?.tag === BY_KEY_IDENTIFIER ? 3 : 1));
 
-  const certificates = listed.map(({ whole }) => new X509Certificate(whole));
+  const certificates = listed.map(({ whole }) => certificateOf(whole));
   const signer = certificates.find((certificate) => id && isIdentifiedBy(certificate, id));
   demand(signer);
   const [contentType, signed] = [oidOf(contentTypeId), attributesOf(attributes)];

@@ -4,7 +4,7 @@ DO $$
 DECLARE
   service text;
 BEGIN
-  FOREACH service IN ARRAY ARRAY['admin', 'dispatch', 'query', 'relay', 'scheduler', 'seal'] LOOP
+  FOREACH service IN ARRAY ARRAY['admin', 'dispatch', 'extract', 'index', 'notify', 'query', 'relay', 'scheduler', 'seal'] LOOP
     CONTINUE WHEN to_regrole('lacre_' || service) IS NOT NULL;
     BEGIN
       EXECUTE format('CREATE ROLE %I NOLOGIN', 'lacre_' || service);
@@ -201,6 +201,8 @@ CREATE TABLE documents (
   legal_value text NOT NULL CHECK (legal_value IN ('original', 'authenticated-copy', 'simple-copy')),
   status text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'replaced', 'annulled', 'disposed')),
   version integer NOT NULL DEFAULT 1,
+  -- Counts every change, to its grants too, so that the search index can tell the later of two writes.
+  revision integer NOT NULL DEFAULT 1,
   external_id text,
   produced_at date,
   attributes jsonb NOT NULL,
@@ -284,9 +286,22 @@ END $$;
 
 -- Privileges
 
+-- What any service that runs a consumer group needs.
+CREATE PROCEDURE lacre.allow_consuming(p_role regrole) LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format($grants$
+    GRANT USAGE ON SCHEMA public, lacre, lacre_streaming TO %1$s;
+    GRANT EXECUTE ON FUNCTION lacre_streaming.publish TO %1$s;
+    GRANT SELECT, INSERT, UPDATE ON lacre_streaming.partitions, lacre_streaming.subscriptions TO %1$s;
+    GRANT SELECT ON lacre_streaming.live_partitions, lacre_streaming.pauses TO %1$s;
+    GRANT SELECT, INSERT, UPDATE, DELETE ON lacre_streaming.parked TO %1$s;
+    GRANT SELECT, INSERT, DELETE ON lacre_streaming.inbox TO %1$s
+  $grants$, p_role);
+END $$;
+
 REVOKE ALL ON ALL ROUTINES IN SCHEMA lacre FROM PUBLIC;
 GRANT USAGE ON SCHEMA public, lacre, lacre_streaming
-  TO lacre_admin, lacre_dispatch, lacre_query, lacre_relay, lacre_scheduler, lacre_seal;
+  TO lacre_admin, lacre_dispatch, lacre_query, lacre_relay, lacre_scheduler;
 GRANT SELECT ON tenants, agencies, units, users, roles, active_roles, legal_bases, classes
   TO lacre_admin, lacre_dispatch, lacre_query, lacre_seal;
 
@@ -306,10 +321,11 @@ GRANT SELECT ON lacre_streaming.parked, lacre_streaming.partitions, lacre_stream
 GRANT INSERT ON operations, lacre_streaming.actions TO lacre_dispatch;
 GRANT UPDATE (state, attempts, value, due_at) ON lacre_streaming.parked TO lacre_dispatch;
 GRANT UPDATE (state, history, signers, error) ON operations TO lacre_dispatch;
-GRANT UPDATE (status, version, annulment) ON documents TO lacre_dispatch;
+GRANT UPDATE (status, version, revision, annulment, access_level, legal_basis_id, access_years) ON documents TO lacre_dispatch;
+GRANT INSERT, DELETE ON grants TO lacre_dispatch;
 GRANT INSERT, UPDATE ON users, roles TO lacre_dispatch;
 GRANT SELECT, INSERT, UPDATE ON idempotency_keys TO lacre_dispatch;
-GRANT EXECUTE ON FUNCTION lacre_streaming.publish TO lacre_dispatch, lacre_seal;
+GRANT EXECUTE ON FUNCTION lacre_streaming.publish TO lacre_dispatch;
 
 GRANT SELECT, DELETE ON lacre_streaming.outbox TO lacre_relay;
 GRANT SELECT ON lacre_streaming.outbox_topics TO lacre_relay;
@@ -318,9 +334,6 @@ GRANT SELECT ON operations TO lacre_scheduler;
 GRANT SELECT, DELETE ON idempotency_keys TO lacre_scheduler;
 
 GRANT SELECT, UPDATE (state, history, result, error, upload_key) ON operations TO lacre_seal;
-GRANT UPDATE (status, version, replaced_by_id) ON documents TO lacre_seal;
+GRANT UPDATE (status, version, revision, replaced_by_id) ON documents TO lacre_seal;
 GRANT SELECT, INSERT ON registers, documents, grants TO lacre_seal;
-GRANT SELECT, INSERT, UPDATE ON lacre_streaming.partitions, lacre_streaming.subscriptions TO lacre_seal;
-GRANT SELECT ON lacre_streaming.live_partitions, lacre_streaming.pauses TO lacre_seal;
-GRANT SELECT, INSERT, UPDATE, DELETE ON lacre_streaming.parked TO lacre_seal;
-GRANT SELECT, INSERT, DELETE ON lacre_streaming.inbox TO lacre_seal;
+CALL lacre.allow_consuming('lacre_seal');
