@@ -29,17 +29,15 @@ async function makeScan(peers: string, texts: string[]): Promise<Uint8Array> {
   for (const [index, [dpi, turn, tilt]] of PAGES.entries()) {
     const printed = await PDFDocument.create();
     const font = await printed.embedFont(StandardFonts.TimesRoman);
-    printed
-      .addPage()
-      .drawText(texts[index] ?? "", {
-        x: 70,
-        y: 760,
-        size: 11,
-        lineHeight: 16,
-        maxWidth: 450,
-        font,
-        rotate: degrees(tilt),
-      });
+    printed.addPage().drawText(texts[index] ?? "", {
+      x: 70,
+      y: 760,
+      size: 11,
+      lineHeight: 16,
+      maxWidth: 450,
+      font,
+      rotate: degrees(tilt),
+    });
     const args = [
       "-jpeg",
       "-jpegopt",
