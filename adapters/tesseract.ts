@@ -24,7 +24,7 @@ export async function recognise(
     signal,
     timeout: PAGE_MS,
   });
-  if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+  if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
   child.stdin.on("error", () => undefined).end(picture);
   const [output, complaints] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]).catch(
     (cause: unknown) => {

@@ -9,6 +9,7 @@ import { LacreClient, type Operation } from "../lib/client/index.js";
 
 export interface BenchStack {
   env: Record<string, string>;
+  lacre(...args: string[]): string;
   /** Milliseconds of processor time that each service has used so far. Empty where there is no /proc. */
   cpu(): Record<string, number>;
   /** A service's resident bytes, on Linux. */
@@ -40,6 +41,7 @@ export async function withStack(services: string[], work: (stack: BenchStack) =>
   const running = Object.entries(status.services).filter(([, { pid }]) => pid && process.platform === "linux");
   await work({
     env: status.env,
+    lacre,
     cpu: () => Object.fromEntries(running.map(([name, { pid }]) => [name, cpuOf(pid)])),
     memory(service) {
       const facts = readFileSync(`/proc/${status.services[service]?.pid}/status`, "utf8");

@@ -200,15 +200,21 @@ describe("in one tenant", () => {
     expect([...first.items, ...(await admin.client.audit({ resource: id, cursor: first.next })).items]).toEqual(items);
   });
 
-  test("the audit trail has administrators' changes, and reads of itself", async () => {
+  test("the audit trail has administrators' changes, refused files, and reads of itself", async () => {
     await admin.client.putUser("novo", { name: "Conta Nova", permissions: ["auditor"] });
     await expect(clerk.client.audit()).rejects.toMatchObject(refused(403, "forbidden"));
     await admin.client.audit();
+    const { token } = await clerk.capture(Buffer.from("text"));
     const latest = async (action) => (await admin.client.audit({ action })).items;
     expect((await latest("audit.read")).slice(0, 2)).toMatchObject([
       { actor: "admin", outcome: "allowed" },
       { actor: "clerk", outcome: "denied" },
     ]);
+    expect((await latest("document.capture"))[0]).toMatchObject({
+      resource: token,
+      outcome: "denied",
+      details: { code: "not_a_pdf" },
+    });
     expect(await latest("user.put")).toMatchObject([{ resource: "novo", details: { permissions: ["auditor"] } }]);
     expect(await latest("tenant.apply")).toMatchObject([{ actor: expect.stringMatching(/^cli:/), resource: slug }]);
     expect(await latest("key.create")).toHaveLength(3);

@@ -98,6 +98,7 @@ describe("a search", () => {
   test("filters, counts and pages", async () => {
     const { capturedAt } = await clerk.client.document(tender);
     const day = new Date(capturedAt).toLocaleDateString("sv", { timeZone: "America/Manaus" });
+    await sql("UPDATE tenants SET time_zone = 'america/manaus' WHERE id = $1", [slug]);
     expect(await clerk.finds("aviso", { class: "2" })).toEqual([lease]);
     expect(await clerk.finds("", { signer: "clerk", capturer: "clerk", from: day, to: day })).toEqual([tender]);
     expect(await clerk.finds("", { capturer: "nurse" })).toEqual([]);

@@ -5,7 +5,7 @@ import { type NativeText, readText } from "./read-text.js";
 import { renderPage } from "./render.js";
 
 // On Linux this lowers the one thread, so that captures come first. Elsewhere it would lower the whole process.
-if (process.platform === "linux") setPriority(constants.priority.PRIORITY_LOW);
+if (process.platform === "linux") setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
 
 const outcomeOf = <Value>(work: Promise<Value>): Promise<Result<Value, string>> =>
   work.then(ok, (error: unknown) => {

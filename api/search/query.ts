@@ -65,11 +65,12 @@ function filtersOf(question: Question, { timeZone }: Asker): Query[] {
     const value = question[name as Facet];
     return value === undefined ? [] : { term: { [field]: value } };
   });
-  /** A date stands for the whole of that day, where the tenant is. */
-  const bound = (time?: string): string | undefined => (time?.length === 10 ? `${time}||/d` : time);
-  return (from ?? to)
-    ? [...chosen, { range: { capturedAt: { gte: bound(from), lte: bound(to), time_zone: timeZone } } }]
-    : chosen;
+  if (!from && !to) return chosen;
+  // A date stands for the whole of that day, where the tenant is. Java knows only a zone's canonical spelling.
+  const bound = (time?: string): string | undefined =>
+    time && (time.length === 10 ? `${time}||/d` : new Date(time).toISOString());
+  const time_zone = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  return [...chosen, { range: { capturedAt: { gte: bound(from), lte: bound(to), time_zone } } }];
 }
 
 export function requestFor(question: Question, asker: Asker): estypes.SearchRequest {

@@ -8,6 +8,8 @@ const LARGE_FILES = 3;
 
 /** Three of the largest files at once, and small captures one after another until the first of them is done. */
 export async function measureLargest(stack: BenchStack): Promise<void> {
+  // Reading their text is another stage's work, in the same process.
+  stack.lacre("group", "pause", "extract");
   const client = clientOf(stack);
   const small = await client.upload(readFileSync(packageFile("examples/oficio.pdf")));
   const idle: number[] = [];
