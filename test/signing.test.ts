@@ -183,6 +183,7 @@ describe("a document", () => {
       status: "replaced",
       replacedBy: second.id,
       version: 2,
+      text: expect.anything(),
     });
     expect(sha256(await clerk.client.download(first.id))).toBe(first.sha256);
     expect(textOf(await clerk.client.download(second.id), 2)).toContain(`Substitui ${first.register}`);
