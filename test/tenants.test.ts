@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openDatabase, SERVICES } from "../adapters/database.js";
 import { Prisma } from "../prisma/client/client.js";
 import { newPdf } from "./support/pdf.js";
@@ -42,10 +42,22 @@ describe("tenants are kept apart", () => {
   });
 
   test("every table forces row-level security, and a query with no tenant set returns no rows", async () => {
+    const { slug, admin } = await newTenant("admin");
+    const webhook = await admin.client.createWebhook({
+      url: env.LACRE_URL.replace("127.0.0.1", "localhost"),
+      events: ["capture.failed"],
+    });
+    onTestFinished(() => admin.client.deleteWebhook(webhook.id));
+    await admin.client.putPreferences({ email: {} });
+    await admin.capture(Buffer.from("text"));
+    await sql("INSERT INTO search_backlog VALUES ($1, gen_random_uuid(), 1)", [slug]);
+
     expect(tables.length).toBeGreaterThan(10);
-    for (const { name, forced } of [...tables, { name: "active_roles", forced: true }]) {
+    const others = ["active_roles", "lacre_audit.entries"].map((name) => ({ name, forced: true }));
+    for (const { name, forced } of [...tables, ...others]) {
       const count = `SELECT count(*)::int FROM ${name}`;
-      expect({ name, forced, hasRows: (await sql(count))[0].count > 0 }).toEqual({ name, forced: true, hasRows: true });
+      const facts = async () => ({ name, forced, hasRows: (await sql(count))[0].count > 0 });
+      await expect.poll(facts).toEqual({ name, forced: true, hasRows: true });
       expect(await queryAt(env.LACRE_DATABASE_URL, count)).toEqual([{ count: 0 }]);
     }
   });
@@ -123,7 +135,7 @@ describe("tenant apply", () => {
       scratchFile(tenantText(slug).replace("unit: desk", "unit: dsk")),
     ]);
     expect(status).toBe(1);
-    expect(stderr).toContain('line 20: users[0].roles[0].unit: The file defines no unit "dsk".');
+    expect(stderr).toContain('line 21: users[0].roles[0].unit: The file defines no unit "dsk".');
     expect(await sql("SELECT FROM tenants WHERE id = $1", [slug])).toEqual([]);
   });
 });
